@@ -1,0 +1,44 @@
+"""Write the essay that a student with a given proficiency profile would write."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from swim.builtin import builtin_tasks as tasks
+from swim.errors import SwimError
+from swim.essay import Essay
+from swim.task import Task
+
+if TYPE_CHECKING:
+    from swim.api.corpora import import_asap
+    from swim.api.scoring import score
+    from swim.api.training import train_scorer, train_sft
+    from swim.api.writing import write
+    from swim.writing.loop import WritingFailed
+
+# Loaded on first use, so that `import swim` brings in no model library.
+_HOMES = {
+    "WritingFailed": "writing.loop",
+    "import_asap": "api.corpora",
+    "score": "api.scoring",
+    "train_scorer": "api.training",
+    "train_sft": "api.training",
+    "write": "api.writing",
+}
+__all__ = [
+    "Essay",
+    "SwimError",
+    "Task",
+    "WritingFailed",
+    "import_asap",
+    "score",
+    "tasks",
+    "train_scorer",
+    "train_sft",
+    "write",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'swim' has no attribute '{name}'")
+    return getattr(import_module(f"swim.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from swim.cli.main import run
+
+run()

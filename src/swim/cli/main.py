@@ -1,0 +1,37 @@
+"""The `swim` command."""
+
+import os
+import sys
+
+import typer
+
+from swim.cli import corpora, score, tasks, train, write
+from swim.errors import SwimError
+from swim.progress import say
+
+app = typer.Typer(
+    help="Write the essay that a student with a given proficiency profile would write.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(tasks.tasks)
+app.command()(write.write)
+app.command()(score.score)
+app.add_typer(corpora.app, name="import")
+app.add_typer(train.app, name="train")
+
+
+def run() -> None:
+    # Matrices here are small, and idle BLAS threads would spin on the cores that write.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="swim")
+    except SwimError as error:
+        say(f"swim: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        say(f"swim: {error.strerror or error}{place}. Check the path, its permissions and the free space.")
+        sys.exit(2)

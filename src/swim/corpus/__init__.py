@@ -1,0 +1,1 @@
+"""Real, rated essays: importing, storing and splitting them."""

@@ -1,0 +1,61 @@
+"""A corpus of rated essays, its splits, and its folder on disk."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from swim.errors import SwimError, unknown
+from swim.essay import Essay
+from swim.storage import read_manifest, staged, write_manifest
+from swim.task import Task
+
+FORMAT_VERSION = 1
+FOLDS = 5
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    tasks: dict[str, Task]
+    essays: list[Essay]
+    fold_source: str
+    notes: list[str] = field(default_factory=list)
+    """What the import left out or found, for the user to read."""
+
+    def split(self, fold: int, name: str) -> list[Essay]:
+        """Fold k tests on its own essays, tunes on fold k-1's, and trains on the rest."""
+        if not 0 <= fold < FOLDS:
+            raise SwimError(f"There is no fold {fold}. Use 0 to {FOLDS - 1}.")
+        if name not in SPLITS:
+            raise unknown("split", name, SPLITS)
+        held_out: dict[int | None, str] = {fold: "test", (fold - 1) % FOLDS: "dev"}
+        return [essay for essay in self.essays if held_out.get(essay.fold, "train") == name]
+
+    def save(self, folder: Path) -> None:
+        with staged(folder) as scratch:
+            tasks = [task.to_dict() for task in self.tasks.values()]
+            about = {"name": self.name, "fold_source": self.fold_source, "notes": self.notes, "tasks": tasks}
+            write_manifest(scratch, "corpus", FORMAT_VERSION, about)
+            with (scratch / "essays.jsonl").open("w", encoding="utf-8") as file:
+                file.writelines(json.dumps(essay.to_dict(), ensure_ascii=False) + "\n" for essay in self.essays)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Corpus":
+        about = read_manifest(folder, "corpus", FORMAT_VERSION)
+        tasks = {fields["id"]: Task.from_dict(fields) for fields in about["tasks"]}
+        path = folder / "essays.jsonl"
+        try:
+            with path.open(encoding="utf-8") as file:
+                essays = [Essay(**json.loads(line)) for line in file if line.strip()]
+        except (ValueError, TypeError, FileNotFoundError) as error:
+            raise SwimError(f"{path} is damaged ({error}). Import the corpus again.") from error
+        return cls(about["name"], tasks, essays, about["fold_source"], about["notes"])
+
+
+def by_task(essays: Iterable[Essay]) -> dict[str, list[Essay]]:
+    groups: dict[str, list[Essay]] = {}
+    for essay in essays:
+        groups.setdefault(essay.task, []).append(essay)
+    return groups

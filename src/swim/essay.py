@@ -1,0 +1,32 @@
+"""An essay, real or synthetic, and its form in files."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from swim.rubric import Profile
+
+MAX_ESSAY_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True)
+class Essay:
+    id: str
+    task: str
+    text: str
+    target: Profile = field(default_factory=dict)
+    """What was asked of a writer."""
+    measured: Profile = field(default_factory=dict)
+    """What a scorer said."""
+    ratings: Profile = field(default_factory=dict)
+    """What people gave."""
+    flags: list[str] = field(default_factory=list)
+    """Why a scorer did not take the text for an answer to the task."""
+    seed: int | None = None
+    writer: str | None = None
+    synthetic: bool = False
+    fold: int | None = None
+    """In a corpus, the fold that tests on this essay."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that say something."""
+        return {name: value for name, value in asdict(self).items() if value not in (None, {}, [])}

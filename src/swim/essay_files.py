@@ -1,0 +1,104 @@
+"""Essays in JSON Lines, CSV and XLSX."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from swim.errors import SwimError, unknown
+from swim.essay import MAX_ESSAY_CHARACTERS, Essay
+from swim.rubric import Profile
+from swim.storage import check_writable, staged
+from swim.tables import Row, read_rows, write_table
+from swim.task import Task
+
+FORMATS = (".jsonl", ".csv", ".xlsx")
+_PROFILES = ("target", "measured", "ratings")
+_TEXT_COLUMNS = ("text", "essay", "full_text")
+
+
+def check_output(path: Path, overwrite: bool) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise SwimError(f"Cannot tell the format of {path}. End its name with {', '.join(FORMATS)}.")
+    if path.is_dir():
+        raise SwimError(f"{path} is a folder. Name a file.")
+    if path.exists() and not overwrite:
+        raise SwimError(f"{path} already exists. Choose another name, or give --overwrite to replace it.")
+    check_writable(path)
+
+
+def save_essays(essays: Iterable[Essay], path: Path, traits: Mapping[str, Sequence[str]], overwrite: bool) -> None:
+    """Stream essays to a file that appears only when whole. `traits` names the columns of each kind of profile."""
+    with staged(path, overwrite=overwrite) as scratch:
+        if path.suffix.lower() == ".jsonl":
+            with scratch.open("w", encoding="utf-8", newline="\n") as file:
+                file.writelines(json_line(essay) + "\n" for essay in essays)
+        else:
+            levels = [f"{kind}_{trait}" for kind, names in traits.items() for trait in names]
+            columns = ["id", "task", "text", *levels, "flags", "seed", "writer", "synthetic"]
+            write_table(scratch, columns, ([cells.get(name) for name in columns] for cells in map(_cells, essays)))
+
+
+def json_line(essay: Essay) -> str:
+    line = json.dumps(essay.to_dict(), ensure_ascii=False)
+    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)  # some readers end lines there
+
+
+def _cells(essay: Essay) -> dict[str, Any]:
+    cells = essay.to_dict() | {"flags": " ".join(essay.flags)}
+    return cells | {f"{kind}_{name}": level for kind in _PROFILES for name, level in cells.get(kind, {}).items()}
+
+
+def read_essays(path: Path, tasks: Mapping[str, Task], default_task: str | None = None) -> list[Essay]:
+    """Essays from a file of ours or another tool's. Only the text, and the task, must be given."""
+    rows = read_rows(path, lambda names: any(name in _TEXT_COLUMNS for name in names), "a 'text' column")
+    if not rows:
+        raise SwimError(f"{path} has no essays. Add a row for each.")
+    if path.suffix.lower() == ".jsonl" and not any(name in row.cells for row in rows for name in _TEXT_COLUMNS):
+        raise SwimError(f"No line of {path} has a 'text' field. Put each essay in one.")
+    return list(_essays(rows, {name.lower(): task for name, task in tasks.items()}, default_task))
+
+
+def _essays(rows: Sequence[Row], tasks: Mapping[str, Task], default_task: str | None) -> Iterator[Essay]:
+    for number, row in enumerate(rows, 1):
+        with row.blamed():
+            name = row.cells.get("task", default_task)
+            if name is None:
+                raise SwimError("no task is named. Add a 'task' column, or give --task.")
+            if (task := tasks.get(str(name).strip().lower())) is None:
+                raise unknown("task", str(name), tasks)
+            essay = _essay(row.cells, task, number)
+        yield essay
+
+
+def checked_text(text: object) -> str:
+    if isinstance(text, list | dict):
+        raise SwimError("the essay is not text. Give it as one string.")
+    if len(str(text)) > MAX_ESSAY_CHARACTERS:
+        raise SwimError(f"the essay is over the limit of {MAX_ESSAY_CHARACTERS:,} characters. Shorten or remove it.")
+    return str(text).encode(errors="replace").decode()
+
+
+def _essay(cells: Mapping[str, Any], task: Task, number: int) -> Essay:
+    seed, flags = str(cells.get("seed", "")).strip(), cells.get("flags", [])
+    return Essay(
+        id=str(cells.get("id", cells.get("essay_id", number))).strip(),
+        task=task.id,
+        text=checked_text(next((cells[name] for name in _TEXT_COLUMNS if name in cells), "")),
+        target=_profile(cells, "target", task),
+        measured=_profile(cells, "measured", task),
+        ratings=_profile(cells, "ratings", task),
+        flags=list(map(str, flags)) if isinstance(flags, list) else str(flags).split(),
+        seed=int(seed) if seed.isdecimal() else None,
+        writer=str(cells["writer"]) if "writer" in cells else None,
+        synthetic=str(cells.get("synthetic")).strip().lower() in ("true", "1", "yes"),
+    )
+
+
+def _profile(cells: Mapping[str, Any], kind: str, task: Task) -> Profile:
+    levels = cells.get(kind, {})
+    if not isinstance(levels, dict):
+        raise SwimError(f"'{kind}' must map traits to levels. In a table, use columns such as {kind}_overall.")
+    columns = {name.removeprefix(f"{kind}_"): level for name, level in cells.items() if name.startswith(f"{kind}_")}
+    return task.rubric.profile(levels | columns)

@@ -1,0 +1,85 @@
+"""Choosing each token of a draft. Every local engine uses this, so a seed and a plan mean the same in all."""
+
+import random
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from swim.models.pacing import Pacer
+from swim.models.protocol import Reply, Request
+
+TOP_K = 128
+_LOOP_TOKENS = 8  # a run this long is never continued the same way twice
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    tokenizer: Tokenizer
+    ends: frozenset[int]
+    pacer: Pacer | None = None
+
+    def encode(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def starts_a_word(self, token: int) -> bool:
+        piece = self.tokenizer.id_to_token(token) or ""
+        return piece[:1] in ("Ġ", "▁") and len(piece) > 1
+
+
+class Draft:
+    """One reply being written."""
+
+    def __init__(self, request: Request, vocabulary: Vocabulary) -> None:
+        self.request, self.vocabulary = request, vocabulary
+        self.tokens: list[int] = []
+        """All that was generated, with pace cues and the end token."""
+        self._text_tokens: list[int] = []
+        self._words = 0
+        self._rng = random.Random(request.seed)
+        self._continuations: dict[tuple[int, ...], list[int]] = defaultdict(list)
+
+    def opening(self) -> list[int]:
+        """What follows the prompt before the model's first choice."""
+        pacer, words = self.vocabulary.pacer, self.request.words
+        return [pacer.cue(words)] if pacer and words else []
+
+    @property
+    def ended(self) -> bool:
+        return bool(self.tokens) and self.tokens[-1] in self.vocabulary.ends
+
+    @property
+    def done(self) -> bool:
+        return self.ended or len(self.tokens) >= self.request.max_tokens
+
+    def choose(self, candidates: NDArray[np.int64], logits: NDArray[np.float32]) -> int:
+        """Draw the next token from the model's best candidates, which come likeliest first."""
+        run = tuple(self._text_tokens[-_LOOP_TOKENS:])
+        token = self._draw(candidates, logits, self._continuations[run])
+        pacer = self.vocabulary.pacer
+        if pacer and self.request.words:
+            token = pacer.steer(token, self._words, self.request.words)
+        self.tokens.append(token)
+        if not self.ended and not (pacer and token in pacer.cues):
+            self._continuations[run].append(token)
+            self._text_tokens.append(token)
+            self._words += self.vocabulary.starts_a_word(token)
+        return token
+
+    def _draw(self, candidates: NDArray[np.int64], logits: NDArray[np.float32], looping: list[int]) -> int:
+        sampling = self.request.sampling
+        if sampling.temperature == 0:
+            return int(candidates[0])
+        if looping and (fresh := ~np.isin(candidates, looping)).any():
+            candidates, logits = candidates[fresh], logits[fresh]
+        weights = np.exp((logits - logits[0]) / sampling.temperature)
+        cumulative = weights[weights >= sampling.min_p].cumsum()
+        drawn = cumulative.searchsorted(self._rng.random() * cumulative[-1])
+        return int(candidates[min(drawn, len(cumulative) - 1)])
+
+    def reply(self) -> Reply:
+        if not self.ended:
+            return Reply(failure=f"cut off at {self.request.max_tokens} tokens")
+        return Reply(self.vocabulary.tokenizer.decode(self._text_tokens).strip())

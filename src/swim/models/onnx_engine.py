@@ -1,0 +1,176 @@
+"""The fast CPU engine: int8 on ONNX Runtime, a batch on each core, refilled as essays end."""
+
+import json
+import os
+import threading
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from swim.errors import SwimError
+from swim.models.decoding import Draft, Vocabulary
+from swim.models.protocol import Advance, Reply, Request
+
+_CACHE_BYTES_A_CORE = 450_000_000
+_MAX_BATCH = 24
+_SPARE_ROWS_A_CORE = 3
+
+
+def usable_cores() -> int:
+    if threads := os.environ.get("SWIM_THREADS", ""):
+        if not threads.isdigit() or int(threads) < 1:
+            raise SwimError(f"SWIM_THREADS is '{threads}'. Set it to a whole number of at least 1.")
+        return int(threads)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass
+class _Row:
+    draft: Draft
+    context: list[int]
+    prompt: list[int]
+    position: int = 0
+    """Where the token that is fed next goes in the cache."""
+
+    @property
+    def room(self) -> int:
+        return len(self.context) + len(self.prompt) + self.draft.request.max_tokens
+
+    @property
+    def next_token(self) -> int:
+        return (self.draft.tokens or self.prompt)[-1]
+
+
+class OnnxEngine:
+    def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a batch on each core beats one batch on all of them
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False
+        options.log_severity_level = 3
+        self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+        self.shape = json.loads((folder / "shape.json").read_text("utf-8"))
+        self.vocabulary = vocabulary
+        self.cores = usable_cores()
+
+    @property
+    def spare_width(self) -> int:
+        return self.cores * _SPARE_ROWS_A_CORE
+
+    def generate(self, requests: Sequence[Request], advance: Advance) -> list[Reply]:
+        drafts = [Draft(request, self.vocabulary) for request in requests]
+        self.complete(drafts, advance)
+        return [draft.reply() for draft in drafts]
+
+    def complete(self, drafts: Sequence[Draft], advance: Advance) -> None:
+        encode = self.vocabulary.encode
+        rows = [
+            _Row(draft, encode(draft.request.context), encode(draft.request.prompt) + draft.opening())
+            for draft in drafts
+        ]
+        rows.sort(key=lambda row: -row.room)
+        if rows and rows[0].room > self.shape["window"]:
+            raise SwimError(
+                f"The task and the essay need {rows[0].room:,} tokens, and this model holds {self.shape['window']:,}. "
+                "Shorten the passage or the essay."
+            )
+        stop = threading.Event()
+
+        def work(core: int) -> None:
+            # A fixed share for each core, so that a run does not depend on which core is faster.
+            waiting = deque(rows[core :: self.cores])
+            while waiting and not stop.is_set():
+                _Batch(self, waiting).run(advance, stop)
+
+        with ThreadPoolExecutor(self.cores) as pool:
+            try:
+                list(pool.map(work, range(self.cores)))
+            finally:
+                stop.set()
+
+
+class _Batch:
+    """Drafts of like length that share one attention cache. Running rows fill its first slots."""
+
+    def __init__(self, engine: OnnxEngine, waiting: deque[_Row]) -> None:
+        self.engine, self.waiting, self.room = engine, waiting, waiting[0].room
+        layers, groups, width = len(engine.shape["caches"]), engine.shape["groups"], engine.shape["width"]
+        fitting = _CACHE_BYTES_A_CORE // (layers * groups * self.room * width * 4)
+        self.slots = max(1, min(fitting, _MAX_BATCH, len(waiting)))
+        self.cache = np.zeros((layers, self.slots, groups, self.room, width), np.float32)
+        self.rows: list[_Row] = []
+        self.read: dict[tuple[int, ...], NDArray[np.float32]] = {}
+
+    def run(self, advance: Advance, stop: threading.Event) -> None:
+        while not stop.is_set():
+            while len(self.rows) < self.slots and self.waiting and self._suits(self.waiting[0]):
+                self._start(self.waiting.popleft())
+            if not self.rows:
+                return
+            binding = self._bind(slice(0, len(self.rows)))
+            while not (stop.is_set() or any(row.draft.done for row in self.rows)):
+                self._step(binding)
+            for slot in reversed(range(len(self.rows))):
+                if self.rows[slot].draft.done:
+                    self._free(slot)
+                    advance()
+
+    def _suits(self, row: _Row) -> bool:
+        """Much shorter drafts wait for a new cache, which has more slots for them."""
+        return self.slots >= _MAX_BATCH // 2 or row.room > self.room // 2
+
+    def _start(self, row: _Row) -> None:
+        slot, done = len(self.rows), 0
+        binding = self._bind(slice(slot, slot + 1))
+        for tokens in (tuple(row.context), (*row.context, *row.prompt[:-1])):
+            if tokens in self.read:
+                self.read[tokens] = self.cache[:, slot, :, : len(tokens)] = self.read.pop(tokens)
+            elif len(tokens) > done:
+                self._forward(binding, [tokens[done:]], [len(tokens) - 1])
+                self.read[tokens] = self.cache[:, slot, :, : len(tokens)].copy()
+            done = len(tokens)
+        self.read = dict(list(self.read.items())[-4:])
+        row.position = done
+        self.rows.append(row)
+
+    def _step(self, binding: Any) -> None:
+        self._forward(binding, [[row.next_token] for row in self.rows], [row.position for row in self.rows])
+        logits, candidates = (value.numpy() for value in binding.get_outputs()[:2])
+        for row, row_candidates, row_logits in zip(self.rows, candidates, logits, strict=True):
+            row.draft.choose(row_candidates, row_logits)
+            row.position += 1
+
+    def _free(self, slot: int) -> None:
+        last = self.rows.pop()
+        if slot < len(self.rows):
+            for layer in self.cache:
+                layer[slot, :, : last.position] = layer[len(self.rows), :, : last.position]
+            self.rows[slot] = last
+
+    def _bind(self, slots: slice) -> Any:
+        binding = self.engine.session.io_binding()
+        binding.bind_output("logits")
+        binding.bind_output("candidates")
+        for name, layer in zip(self.engine.shape["caches"], self.cache, strict=True):
+            buffer = ("cpu", 0, np.float32, layer[slots].shape, layer[slots].ctypes.data)
+            binding.bind_input(name, *buffer)
+            binding.bind_output(f"new_{name}", *buffer)
+        return binding
+
+    def _forward(self, binding: Any, tokens: Sequence[Sequence[int]], last_positions: list[int]) -> None:
+        inputs = {
+            "embedded": self.engine.embeddings[np.array(tokens)].astype(np.float32),
+            "last_positions": np.array(last_positions, np.int32),
+            "longest": np.array(max(last_positions) + 1, np.int32),
+        }
+        for name, value in inputs.items():
+            binding.bind_cpu_input(name, value)
+        self.engine.session.run_with_iobinding(binding)

@@ -1,0 +1,44 @@
+"""What the writing loop needs of a language model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float = 0.9
+    """0 decodes greedily, with nothing else applied."""
+    min_p: float = 0.02
+    """Tokens less likely than this share of the likeliest one are never drawn."""
+
+
+@dataclass(frozen=True)
+class Request:
+    context: str
+    """The start of the prompt, which many requests share. A chat model gets it as the system message."""
+    prompt: str
+    seed: int
+    max_tokens: int
+    sampling: Sampling
+    words: int | None = None
+    """The planned length, for a model that was trained on pace cues."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    failure: str | None = None
+    """Why this is not an essay: cut off, refused, empty."""
+
+
+Advance = Callable[[], None]
+
+
+class LanguageModel(Protocol):
+    @property
+    def spare_width(self) -> int:
+        """How many requests cost little more than one. The loop draws ahead to fill them; 1 for a paid model."""
+
+    def generate(self, requests: Sequence[Request], advance: Advance) -> list[Reply]:
+        """One reply for each request, in order. Calls `advance` as each one ends."""

@@ -1,0 +1,80 @@
+"""Any causal model through transformers, on a GPU where there is one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, GenerationConfig
+
+from swim.errors import SwimError
+from swim.models.decoding import TOP_K, Draft, Vocabulary
+from swim.models.protocol import Advance, Reply, Request
+
+_BATCH = 16
+
+
+def has_bf16() -> bool:
+    if torch.cuda.is_available():
+        return bool(torch.cuda.is_bf16_supported())
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def compute_type() -> Any:
+    return torch.bfloat16 if has_bf16() else torch.float32
+
+
+class TransformersEngine:
+    spare_width = 4
+
+    def __init__(self, folder: Path, vocabulary: Vocabulary, adapter: Path | None = None) -> None:
+        model = AutoModelForCausalLM.from_pretrained(folder, dtype=compute_type())
+        if adapter:
+            from peft import PeftModel
+
+            model = PeftModel.from_pretrained(model, adapter).merge_and_unload()
+        model.generation_config = GenerationConfig()  # the maker's repetition penalty would change every draft
+        self.model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        self.vocabulary = vocabulary
+
+    def prompt_tokens(self, request: Request) -> list[int]:
+        return self.vocabulary.encode(request.context) + self.vocabulary.encode(request.prompt)
+
+    def generate(self, requests: Sequence[Request], advance: Advance) -> list[Reply]:
+        drafts = [Draft(request, self.vocabulary) for request in requests]
+        by_length = sorted(drafts, key=lambda draft: draft.request.max_tokens)
+        for start in range(0, len(drafts), _BATCH):
+            self._complete(by_length[start : start + _BATCH], advance)
+        return [draft.reply() for draft in drafts]
+
+    def _complete(self, drafts: Sequence[Draft], advance: Advance) -> None:
+        prompts = [self.prompt_tokens(draft.request) + draft.opening() for draft in drafts]
+        longest, new_tokens = max(map(len, prompts)), max(draft.request.max_tokens for draft in drafts)
+        window = getattr(self.model.config, "max_position_embeddings", None)
+        if window and longest + new_tokens > window:
+            raise SwimError(
+                f"The prompt and the essay need {longest + new_tokens:,} tokens, and this model holds {window:,}. "
+                "Shorten the prompt, or choose a model with a longer window."
+            )
+        end, device = min(self.vocabulary.ends), self.model.device
+
+        def force_our_choice(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            logits, candidates = (part.cpu().numpy() for part in scores.float().topk(min(TOP_K, scores.shape[1])))
+            forced = torch.full_like(scores, -torch.inf)
+            for row, draft in enumerate(drafts):
+                if not draft.done:
+                    draft.choose(candidates[row], logits[row])
+                    if draft.done:
+                        advance()
+                forced[row, end if draft.done else draft.tokens[-1]] = 0
+            return forced
+
+        self.model.generate(
+            input_ids=torch.tensor([[end] * (longest - len(ids)) + ids for ids in prompts], device=device),
+            attention_mask=torch.tensor(
+                [[0] * (longest - len(ids)) + [1] * len(ids) for ids in prompts], device=device
+            ),
+            generation_config=GenerationConfig(max_new_tokens=new_tokens, eos_token_id=end, pad_token_id=end),
+            logits_processor=[force_our_choice],
+        )

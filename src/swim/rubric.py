@@ -1,0 +1,118 @@
+"""Traits, their scales, and profiles on them."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from swim.errors import SwimError, unknown
+
+Profile = dict[str, float]
+"""Trait name to level, on the trait's own scale. A missing trait is absent, never 0."""
+
+OVERALL = "overall"
+
+
+def snake_case(name: str) -> str:
+    """The form in which trait and column names are compared."""
+    return re.sub(r"[\s_-]+", "_", name.strip()).lower()
+
+
+def tidy(level: float) -> float:
+    """Whole levels as `int`, so that files show 4 and not 4.0."""
+    level = round(float(level), 6)
+    return int(level) if level.is_integer() else level
+
+
+def parse_number(value: object) -> float:
+    """A finite number from a cell or a flag; a decimal comma is a point."""
+    try:
+        number = float(str(value).replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise SwimError(f"'{value}' is not a number.")
+    return tidy(number)
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    step: float = 1
+
+    @property
+    def levels(self) -> list[float]:
+        return [tidy(self.low + index * self.step) for index in range(self.index(self.high) + 1)]
+
+    def index(self, level: float) -> int:
+        return round((level - self.low) / self.step)
+
+    def nearest(self, value: float) -> float:
+        return tidy(self.low + self.index(min(max(value, self.low), self.high)) * self.step)
+
+    def normalise(self, level: float) -> float:
+        """0 at the lowest level and 1 at the highest."""
+        return (level - self.low) / (self.high - self.low)
+
+    def denormalise(self, share: float) -> float:
+        return self.low + share * (self.high - self.low)
+
+    def __contains__(self, level: float) -> bool:
+        return math.isclose(level, self.nearest(level), abs_tol=1e-6)
+
+    def __str__(self) -> str:
+        steps = "" if self.step == 1 else f" in steps of {self.step:g}"
+        return f"{self.low:g} to {self.high:g}{steps}"
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    scale: Scale
+
+    def level(self, value: object) -> float:
+        """The level that a cell or a flag names."""
+        try:
+            level = parse_number(value)
+        except SwimError:
+            level = None
+        if level is None or level not in self.scale:
+            whole = ", in whole steps" if self.scale.step == 1 else ""
+            raise SwimError(f"{self.name}={value} is not on the scale. Use {self.scale}{whole}.")
+        return level
+
+
+@dataclass(frozen=True)
+class Rubric:
+    traits: tuple[Trait, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [trait.name for trait in self.traits]
+
+    def __iter__(self) -> Iterator[Trait]:
+        return iter(self.traits)
+
+    def __getitem__(self, name: str) -> Trait:
+        """The trait of that name, whatever its case and spaces."""
+        wanted = snake_case(name).replace("_", "")
+        for trait in self.traits:
+            if trait.name.replace("_", "") == wanted:
+                return trait
+        raise unknown("trait", name, self.names)
+
+    def profile(self, levels: Mapping[str, object]) -> Profile:
+        """Check levels against the rubric. Empty values are left out; traits come in the rubric's order."""
+        given: Profile = {}
+        for name, value in levels.items():
+            if value is None or str(value).strip() == "":
+                continue
+            trait = self[name]
+            if trait.name in given:
+                raise SwimError(f"{trait.name} is given twice. Give each trait once.")
+            given[trait.name] = trait.level(value)
+        return {name: given[name] for name in self.names if name in given}
+
+    def normalise(self, profile: Mapping[str, float]) -> dict[str, float]:
+        return {trait.name: trait.scale.normalise(profile[trait.name]) for trait in self if trait.name in profile}

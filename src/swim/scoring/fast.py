@@ -1,0 +1,70 @@
+"""The fast scorer: for each task, ridge regression on n-grams and surface measures, averaged with boosted trees."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from swim.scoring import forest
+from swim.scoring.features import Features, features, weighted
+from swim.scoring.protocol import Score, ScorerCard
+from swim.scoring.screening import Screen
+from swim.task import Task
+
+WEIGHTS_FILE = "weights.safetensors"
+_BLOCK = 256
+_SURFACE_LIMIT = 4  # standard deviations; a line should not be trusted further out
+
+
+def standardised(surface: NDArray[np.float32], arrays: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
+    return np.clip((surface - arrays["surface_mean"]) / arrays["surface_spread"], -_SURFACE_LIMIT, _SURFACE_LIMIT)
+
+
+def tree_inputs(surface: NDArray[Any], ridge: NDArray[Any]) -> NDArray[np.float32]:
+    return np.column_stack([surface, ridge, ridge.mean(1)]).astype(np.float32)
+
+
+class _TaskScorer:
+    def __init__(self, task: Task, traits: Sequence[str], arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.task, self.arrays = task, arrays
+        self.scales = {name: task.rubric[name].scale for name in traits}
+        self.idf = arrays["idf"].astype(np.float32)
+        self.gram_weights = arrays["gram_weights"] * arrays["gram_scale"]
+        self.screen = Screen(task, arrays["topic"], float(arrays["topic_floor"][0]))
+
+    def score(self, found: Sequence[Features]) -> list[Score]:
+        arrays = self.arrays
+        surface = standardised(np.array([one.surface for one in found]), arrays)
+        ridge = np.array([weighted(one, self.idf) @ self.gram_weights.take(one.bins, 0) for one in found])
+        ridge += surface @ arrays["surface_weights"] + arrays["intercept"]
+        blend = (ridge + forest.predict(arrays, tree_inputs(surface, ridge))) / 2
+        scores = []
+        for one, shares in zip(found, blend * arrays["stretch"] + arrays["shift"], strict=True):
+            flags = self.screen.flags(one)
+            estimates = {
+                name: scale.low if flags else scale.denormalise(share)
+                for (name, scale), share in zip(self.scales.items(), shares.tolist(), strict=True)
+            }
+            scores.append(Score.rounded(self.task, estimates, flags))
+        return scores
+
+
+class FastScorer:
+    def __init__(self, card: ScorerCard, weights: Mapping[str, NDArray[Any]]) -> None:
+        self.card, self._weights = card, weights
+        self._tasks: dict[str, _TaskScorer] = {}
+
+    def score(self, task: str, texts: Sequence[str]) -> list[Score]:
+        if task not in self._tasks:
+            parts = ((key.rpartition("/"), array) for key, array in self._weights.items())
+            arrays = {name: array for (owner, _, name), array in parts if owner == task}
+            self._tasks[task] = _TaskScorer(self.card.tasks[task], self.card.details["traits"][task], arrays)
+        blocks = (texts[start : start + _BLOCK] for start in range(0, len(texts), _BLOCK))
+        return [score for block in blocks for score in self._tasks[task].score(list(map(features, block)))]
+
+
+def load(folder: Path, card: ScorerCard) -> FastScorer:
+    return FastScorer(card, load_file(folder / WEIGHTS_FILE))

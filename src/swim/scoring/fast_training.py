@@ -1,0 +1,105 @@
+"""Fit the fast scorer. Only sums over essays are saved, and no n-gram that fewer than three essays have."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import lightgbm
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import save_file
+from scipy import sparse
+
+from swim.corpus.store import by_task
+from swim.errors import SwimError
+from swim.progress import progress
+from swim.scoring import forest
+from swim.scoring.fast import WEIGHTS_FILE, standardised, tree_inputs
+from swim.scoring.features import BINS, Features, features, weighted
+from swim.scoring.screening import topic_chances, topic_floor
+from swim.scoring.training import ScorerJob, rating_shares
+
+_MIN_ESSAYS_A_GRAM = 3
+_SURFACE_WEIGHT = 0.12
+_PENALTIES = (1.0, 2.0, 4.0, 8.0, 16.0)
+_STRETCH_POWER = 0.8  # regression shrinks to the mean, and kappa rewards giving most of the spread back
+_TREES = 160
+_BOOSTING = {
+    "objective": "l2",
+    "learning_rate": 0.03,
+    "max_depth": forest.DEPTH,
+    "num_leaves": 2**forest.DEPTH,
+    "min_data_in_leaf": 12,
+    "feature_fraction": 0.4,
+    "bagging_fraction": 0.7,
+    "bagging_freq": 1,
+    "max_bin": 63,
+    "num_threads": 1,
+    "deterministic": True,
+    "verbose": -1,
+}
+
+
+def fit(job: ScorerJob) -> dict[str, Any]:
+    job.refuse_options()
+    weights, traits = {}, {}
+    with progress("Training the scorer", len(job.tasks)) as advance:
+        for name, essays in by_task(job.essays).items():
+            shares = rating_shares(job.tasks[name], essays)
+            rated = ~np.isnan(shares).all(0)
+            traits[name] = [trait for trait, kept in zip(job.tasks[name].rubric.names, rated, strict=True) if kept]
+            whole = ~np.isnan(shares[:, rated]).any(1)
+            if not rated.any() or whole.sum() < 2:
+                raise SwimError(f"Too few essays on {name} are rated on every trait. Fill in their ratings.")
+            found = [features(essay.text) for essay, kept in zip(essays, whole, strict=True) if kept]
+            arrays = _fit_task(found, shares[whole][:, rated])
+            weights |= {f"{name}/{key}": np.ascontiguousarray(array) for key, array in arrays.items()}
+            advance()
+    save_file(weights, job.folder / WEIGHTS_FILE)
+    return {"traits": traits}
+
+
+def _fit_task(found: Sequence[Features], shares: NDArray[np.float64]) -> dict[str, NDArray[Any]]:
+    users = np.bincount(np.concatenate([one.bins for one in found]), minlength=BINS)
+    idf = np.where(users >= _MIN_ESSAYS_A_GRAM, 1 + np.log((1 + len(found)) / (1 + users)), 0).astype(np.float16)
+    raw_surface, wide_idf = np.array([one.surface for one in found]), idf.astype(np.float32)
+    arrays = {"idf": idf, "surface_mean": raw_surface.mean(0), "surface_spread": raw_surface.std(0) + 1e-6}
+    surface = standardised(raw_surface, arrays)
+    starts = np.cumsum([0, *(len(one.bins) for one in found)])
+    values = np.concatenate([weighted(one, wide_idf) for one in found])
+    grams = sparse.csr_matrix((values, np.concatenate([one.bins for one in found]), starts), (len(found), BINS))
+
+    kernel = (grams @ grams.T).toarray() + _SURFACE_WEIGHT**2 * surface @ surface.T + 1
+    duals, left_out = _kernel_ridge(kernel, shares - shares.mean(0))
+    ridge = left_out + shares.mean(0)
+    gram_weights = grams.T @ duals
+    gram_scale = np.maximum(np.abs(gram_weights).max(0), 1e-12) / 127
+
+    inputs = tree_inputs(surface, ridge)
+    boosters = [lightgbm.train(_BOOSTING, lightgbm.Dataset(inputs, column), _TREES) for column in shares.T]
+    arrays |= forest.flatten([booster.dump_model()["tree_info"] for booster in boosters])
+    blend = (ridge + forest.predict(arrays, inputs)) / 2
+    stretch = (shares.std(0) / np.maximum(blend.std(0), 1e-9)) ** _STRETCH_POWER
+    topic = topic_chances(found)
+    floats = {
+        "gram_scale": gram_scale,
+        "surface_weights": _SURFACE_WEIGHT**2 * surface.T @ duals,
+        "intercept": duals.sum(0) + shares.mean(0),
+        "stretch": stretch,
+        "shift": shares.mean(0) - stretch * blend.mean(0),
+        "topic": topic,
+        "topic_floor": np.array([topic_floor(found, topic)]),
+    }
+    arrays["gram_weights"] = np.rint(gram_weights / gram_scale).astype(np.int8)
+    return arrays | {name: array.astype(np.float32) for name, array in floats.items()}
+
+
+def _kernel_ridge(kernel: NDArray[Any], targets: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Dual weights and leave-one-out predictions, at the penalty with the least leave-one-out error."""
+    eigenvalues, vectors = np.linalg.eigh(kernel.astype(np.float64))
+    fits = []
+    for penalty in _PENALTIES:
+        inverse = 1 / (eigenvalues + penalty)
+        duals = vectors @ (inverse[:, None] * (vectors.T @ targets))
+        fits.append((duals, duals / (vectors**2 @ inverse)[:, None]))
+    duals, errors = min(fits, key=lambda fit: float((fit[1] ** 2).sum()))
+    return duals, targets - errors

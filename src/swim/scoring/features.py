@@ -1,0 +1,131 @@
+"""What the fast scorer sees of an essay: hashed n-grams and surface measures.
+
+Saved scorers depend on every detail here. A change needs a new scorer format.
+"""
+
+import math
+import zlib
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swim.text.placeholders import without_marks
+from swim.text.style import count_links
+from swim.text.words import is_misspelt, sentences, words, zipf
+
+WORD_BINS, CHARACTER_BINS = 2**16, 2**15
+BINS = WORD_BINS + CHARACTER_BINS
+_MIX = np.uint32(2654435761)
+_STRAIGHT_QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
+
+
+@dataclass(frozen=True)
+class Features:
+    bins: NDArray[np.int64]
+    """Word n-grams' bins, then character n-grams'."""
+    counts: NDArray[np.float32]
+    """1 + log of each bin's count."""
+    surface: NDArray[np.float32]
+    word_hashes: NDArray[np.uint32]
+    zipfs: NDArray[np.float64]
+    repeated_share: float
+    """How much of the essay was sentences that it already had. They earn nothing."""
+
+
+@lru_cache(maxsize=200_000)
+def _facts(word: str) -> tuple[int, float, int, bool, bool, bool]:
+    lower = word.lower()
+    return zlib.crc32(lower.encode()), zipf(lower), len(word), is_misspelt(lower), word[0].isupper(), word == "i"
+
+
+def _extend(hashes: NDArray[np.uint32], following: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """Hashes of n-grams from those of the n-grams one shorter."""
+    return ((hashes[:-1] ^ (hashes[:-1] >> 15)) + following[len(following) - len(hashes) + 1 :]) * _MIX
+
+
+def trigrams(word_hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    return _extend(_extend(word_hashes * _MIX, word_hashes), word_hashes) if len(word_hashes) > 2 else word_hashes[:0]
+
+
+def word_bins(word_hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    return (word_hashes * _MIX) >> 16
+
+
+def features(text: str) -> Features:
+    text = without_marks(text).replace("\n\n", " ")
+    for curly, straight in _STRAIGHT_QUOTES.items():
+        text = text.replace(curly, straight)
+    pieces = list(dict.fromkeys(piece.strip() for piece in sentences(text)))
+    whole_length, text = len(text), " ".join(pieces)
+    facts = np.array(list(map(_facts, words(text))), np.float64).reshape(-1, 6)
+    hashes = facts[:, 0].astype(np.uint32)
+    found = [word_bins(hashes), _extend(hashes * _MIX, hashes) >> 16] if len(hashes) else []
+    characters = np.frombuffer(f" {text}  ".encode(errors="replace"), np.uint8).astype(np.uint32)
+    grams = characters * _MIX
+    for _ in range(3):
+        grams = _extend(grams, characters)
+        found.append((grams >> 17) + WORD_BINS)
+    bins, counts = np.unique(np.concatenate(found), return_counts=True)
+    return Features(
+        bins.astype(np.int64),
+        1 + np.log(counts, dtype=np.float32),
+        _surface(text, pieces, facts),
+        hashes,
+        facts[:, 1],
+        1 - len(text) / max(whole_length, 1),
+    )
+
+
+def _surface(text: str, pieces: list[str], facts: NDArray[np.float64]) -> NDArray[np.float32]:
+    hashes, zipfs, lengths, misspelt, capitalised, small_i = facts.T
+    count, known = max(len(facts), 1), misspelt == 0
+    firsts = np.unique(hashes, return_index=True)[1]
+    type_zipfs = zipfs[firsts][known[firsts]]
+    sentence_lengths = np.array([piece.count(" ") + 1 for piece in pieces] or [0])
+    totals = [
+        len(facts),
+        len(text),
+        len(firsts),
+        len(pieces),
+        text.count(","),
+        text.count('"'),
+        count_links(text),
+        (lengths[known] >= 7).sum(),
+        *((type_zipfs < bound).sum() for bound in (5.5, 4.5, 3.7)),
+    ]
+    rates = [
+        misspelt.sum(),
+        (misspelt * (1 - capitalised)).sum(),
+        capitalised.sum() - len(pieces),
+        small_i.sum(),
+        sum(piece[:1].islower() for piece in pieces),
+        (lengths[known] >= 7).sum(),
+        (zipfs[known] < 4.5).sum(),
+        text.count(","),
+        text.count("'"),
+        text.count("?") + text.count("!"),
+        text.count(";") + text.count(":"),
+    ]
+    others = [
+        math.log1p(len(facts)),
+        len(firsts) / count**0.5,
+        len(firsts) / count**0.75,
+        lengths.sum() / count,
+        type_zipfs.sum() / max(len(type_zipfs), 1),
+        math.log1p(sentence_lengths.mean()),
+        math.log1p(sentence_lengths.std()),
+        math.log1p(sentence_lengths.max()),
+        len({piece.partition(" ")[0] for piece in pieces}) / max(len(pieces), 1),
+        text[-1:] in '.!?"',
+    ]
+    return np.concatenate([np.sqrt(totals), np.sqrt(np.maximum(rates, 0) / count), others], dtype=np.float32)
+
+
+def weighted(found: Features, idf: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Tf-idf for `found.bins`, with the word part and the character part each of length 1."""
+    values = found.counts * idf[found.bins]
+    for part in np.split(values, [found.bins.searchsorted(WORD_BINS)]):
+        part /= max(float(part @ part) ** 0.5, 1e-9)
+    return values

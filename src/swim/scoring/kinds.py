@@ -1,0 +1,78 @@
+"""The kinds of scorer, and how one is saved, loaded and applied."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from safetensors import SafetensorError
+
+from swim.errors import SwimError, require_extra, unknown
+from swim.essay import Essay
+from swim.provenance import Provenance
+from swim.scoring.protocol import FORMAT_VERSION, Scorer, ScorerCard
+from swim.storage import read_manifest, write_manifest
+from swim.task import Task
+
+
+@dataclass(frozen=True)
+class Kind:
+    runner: str
+    """The module with `load(folder, card) -> Scorer`."""
+    trainer: str
+    """The module with `fit(job: ScorerJob) -> details`, which saves the weights in `job.folder`."""
+    extra: str = ""
+    needs_to_train: tuple[str, ...] = ()
+    needs_to_run: tuple[str, ...] = ()
+
+
+KINDS = {
+    "fast": Kind("fast", "fast_training", "scorer", ("lightgbm", "scipy")),
+    "length": Kind("length", "length"),
+    "arts": Kind("arts", "arts_training", "train", ("datasets", "accelerate"), ("torch", "transformers")),
+    "encoder": Kind("encoder", "encoder_training", "train", ("accelerate",), ("torch", "transformers")),
+}
+
+
+def kind_module(name: str, *, training: bool) -> ModuleType:
+    if name not in KINDS:
+        raise unknown("kind of scorer", name, KINDS)
+    kind = KINDS[name]
+    require_extra(kind.extra, *kind.needs_to_run, *(kind.needs_to_train if training else ()))
+    return import_module(f"swim.scoring.{kind.trainer if training else kind.runner}")
+
+
+def write_card(folder: Path, card: ScorerCard) -> None:
+    content = {
+        "kind": card.kind,
+        "details": card.details,
+        "tasks": [task.to_dict() for task in card.tasks.values()],
+        "learned_from": card.learned_from.to_dict(),
+    }
+    write_manifest(folder, "scorer", FORMAT_VERSION, content)
+
+
+def load_scorer(folder: Path) -> Scorer:
+    saved = read_manifest(folder, "scorer", FORMAT_VERSION)
+    tasks = {fields["id"]: Task.from_dict(fields) for fields in saved["tasks"]}
+    card = ScorerCard(saved["kind"], tasks, Provenance.from_dict(saved["learned_from"]), saved["details"])
+    try:
+        scorer: Scorer = kind_module(card.kind, training=False).load(folder, card)
+    except (SafetensorError, FileNotFoundError) as error:
+        raise SwimError(f"The scorer in {folder} is damaged ({error}). Restore it, or train it again.") from error
+    return scorer
+
+
+def measure(scorer: Scorer, essays: Sequence[Essay]) -> list[Essay]:
+    """The essays, in order, with `measured` and `flags` from this scorer."""
+    places: dict[str, list[int]] = {}
+    for place, essay in enumerate(essays):
+        if essay.task not in scorer.card.tasks:
+            raise unknown("task for this scorer", essay.task, scorer.card.tasks)
+        places.setdefault(essay.task, []).append(place)
+    measured = list(essays)
+    for task, group in places.items():
+        for place, score in zip(group, scorer.score(task, [essays[place].text for place in group]), strict=True):
+            measured[place] = replace(essays[place], measured=score.levels, flags=score.flags)
+    return measured

@@ -1,0 +1,44 @@
+"""What every scorer offers. A scorer never sees what was asked for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from swim.provenance import Provenance
+from swim.rubric import Profile
+from swim.task import Task
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Score:
+    levels: Profile
+    estimates: dict[str, float]
+    """The levels before rounding."""
+    flags: list[str] = field(default_factory=list)
+
+    @classmethod
+    def rounded(cls, task: Task, estimates: Mapping[str, float], flags: Sequence[str] = ()) -> "Score":
+        levels = {
+            trait.name: trait.scale.nearest(estimates[trait.name]) for trait in task.rubric if trait.name in estimates
+        }
+        return cls(levels, dict(estimates), list(flags))
+
+
+@dataclass(frozen=True)
+class ScorerCard:
+    """The content of `scorer.json`."""
+
+    kind: str
+    tasks: dict[str, Task]
+    learned_from: Provenance
+    details: dict[str, Any]
+    """Whatever this kind of scorer needs beside its weights."""
+
+
+class Scorer(Protocol):
+    card: ScorerCard
+
+    def score(self, task: str, texts: Sequence[str]) -> list[Score]:
+        """Score essays on one of `card.tasks`. An essay that it could not score has no levels, and a flag."""

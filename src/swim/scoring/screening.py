@@ -1,0 +1,60 @@
+"""Text that is no answer to the task, however fluent: empty, pasted back, looping, or on another topic."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swim.scoring.features import WORD_BINS, Features, features, trigrams, word_bins
+from swim.task import Task
+
+_CONTENT_ZIPF = 5.6
+_RAREST_ZIPF = 2.5
+_MIN_CONTENT_WORDS = 6
+_MIN_ESSAYS_A_WORD = 3
+
+
+def _content(found: Features) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+    """Each content word's bin, and its chance in general English."""
+    kept = (found.zipfs > 0) & (found.zipfs < _CONTENT_ZIPF)
+    return word_bins(found.word_hashes[kept]), 10 ** (np.maximum(found.zipfs[kept], _RAREST_ZIPF) - 9)
+
+
+def topic_chances(essays: Sequence[Features]) -> NDArray[np.float32]:
+    """How likely each content word is in an essay on this task."""
+    bins = [_content(found)[0] for found in essays]
+    counts = np.bincount(np.concatenate(bins), minlength=WORD_BINS)
+    users = np.bincount(np.concatenate([np.unique(some) for some in bins]), minlength=WORD_BINS)
+    total = sum(len(found.word_hashes) for found in essays)
+    return (np.where(users >= _MIN_ESSAYS_A_WORD, counts, 0) / max(total, 1)).astype(np.float32)
+
+
+def topicality(found: Features, chances: NDArray[np.float32]) -> float | None:
+    """Mean log odds of the content words on this task against general English; None with too few to tell."""
+    bins, general = _content(found)
+    return float(np.log(0.5 + 0.5 * chances[bins] / general).mean()) if len(bins) >= _MIN_CONTENT_WORDS else None
+
+
+def topic_floor(essays: Sequence[Features], chances: NDArray[np.float32]) -> float:
+    """Well under what nearly all real essays reach."""
+    values = [value for found in essays if (value := topicality(found, chances)) is not None]
+    return float(min(np.quantile(values, 0.005), 0.4 * np.median(values))) if values else -1.0
+
+
+class Screen:
+    def __init__(self, task: Task, chances: NDArray[np.float32], floor: float) -> None:
+        self.chances, self.floor = chances, floor
+        given = (task.prompt, *task.paraphrases, task.passage)
+        self.given = {gram for text in given for gram in trigrams(features(text).word_hashes).tolist()}
+
+    def flags(self, found: Features) -> list[str]:
+        if not len(found.word_hashes):
+            return ["empty"]
+        grams = trigrams(found.word_hashes).tolist()
+        distinct, on_topic = set(grams), topicality(found, self.chances)
+        checks = {
+            "repetitive": found.repeated_share > 0.6 or len(distinct) < 0.4 * len(grams),
+            "copies_task": len(distinct & self.given) > 0.7 * len(distinct),
+            "off_topic": on_topic is not None and on_topic < self.floor,
+        }
+        return [name for name, failed in checks.items() if failed]

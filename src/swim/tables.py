@@ -1,0 +1,168 @@
+"""Read CSV, TSV, XLSX and JSON Lines as people save them, and write tables in which text stays text."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from swim.errors import SwimError
+from swim.rubric import snake_case
+
+MAX_FILE_BYTES = 1_000_000_000
+_SEPARATORS = ",;\t|"
+_HEADER_SEARCH_ROWS = 30
+_XLSX_CELL_CHARACTERS = 32_767
+# A spreadsheet runs a CSV cell that starts like this, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+IsHeader = Callable[[Sequence[str]], bool]
+_Lines = Iterator[tuple[int, Sequence[Any]]]
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    """The file and row, for messages."""
+    cells: dict[str, Any]
+    """By column name in snake case. Empty cells are absent."""
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Name this row in any error that the block raises."""
+        try:
+            yield
+        except SwimError as error:
+            raise SwimError(f"{self.place}: {error}") from error
+
+
+def read_rows(path: Path, is_header: IsHeader, expected: str) -> list[Row]:
+    """The rows under the first line that `is_header` accepts. `expected` describes that line to the user."""
+    if not path.is_file():
+        raise SwimError(f"There is no file {path}. Check the path.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise SwimError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Split it into smaller files.")
+    suffix = path.suffix.lower()
+    if suffix in (".jsonl", ".ndjson"):
+        return list(_json_rows(path))
+    if suffix not in (".csv", ".tsv", ".txt", ".xlsx"):
+        raise SwimError(f"Cannot read {path}. Save it as .csv, .tsv, .xlsx or .jsonl.")
+    for lines in _sheets(path) if suffix == ".xlsx" else _readings(path):
+        for _, cells in islice(lines, _HEADER_SEARCH_ROWS):
+            names = [snake_case(str(cell or "")) for cell in cells]
+            if is_header(names):
+                return list(_rows(path, names, lines))
+    raise SwimError(f"{path} has no header row with {expected}. Add one above the data.")
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise SwimError(f"{path}, line {line}: the file is not UTF-8. Save it as 'CSV UTF-8' or .xlsx.") from error
+
+
+def _json_rows(path: Path) -> Iterator[Row]:
+    for number, line in enumerate(io.StringIO(_text(path), newline=None), 1):
+        if not line.strip():
+            continue
+        place = f"{path}, line {number}"
+        try:
+            cells = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise SwimError(f"{place}: not JSON ({error}). Put one JSON object on each line.") from error
+        if not isinstance(cells, dict):
+            raise SwimError(f"{place}: not a JSON object. Put one JSON object on each line.")
+        yield Row(place, {snake_case(name): value for name, value in cells.items() if value not in (None, "")})
+
+
+def _readings(path: Path) -> Iterable[_Lines]:
+    """The file under each separator; the header shows which is right."""
+    text = _text(path)
+    csv.field_size_limit(MAX_FILE_BYTES)
+    # The separator that the top of the file uses most goes first, so that a lone header cell does not decide.
+    first_line = next((line for line in text[:20_000].splitlines() if any(mark in line for mark in _SEPARATORS)), "")
+    for separator in sorted(_SEPARATORS, key=first_line.count, reverse=True):
+        yield _csv_lines(text, separator)
+
+
+def _csv_lines(text: str, separator: str) -> _Lines:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    for number, cells in enumerate(reader, 1):
+        yield number, [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
+
+
+def _sheets(path: Path) -> Iterable[_Lines]:
+    from openpyxl import load_workbook
+
+    try:
+        book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    except (BadZipFile, KeyError, OSError) as error:
+        raise SwimError(f"{path} is not an XLSX workbook. Save it again as .xlsx or .csv.") from error
+    return (enumerate(sheet.iter_rows(values_only=True), 1) for sheet in book.worksheets)
+
+
+def _rows(path: Path, names: Sequence[str], lines: _Lines) -> Iterator[Row]:
+    twice = [name for name in names if name and names.count(name) > 1]
+    if twice:
+        raise SwimError(f"{path} has two columns named '{twice[0]}'. Remove or rename one.")
+    for number, values in lines:
+        place, cells = f"{path}, row {number}", {}
+        for column, value in enumerate(values):
+            if value is None or not str(value).strip():
+                continue
+            if column >= len(names) or not names[column]:
+                raise SwimError(
+                    f"{place}: '{str(value)[:40]}' is in a column without a name. "
+                    "Name the column, or put quotes around a value that contains the separator."
+                )
+            cells[names[column]] = value
+        if cells:
+            yield Row(place, cells)
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """XLSX or CSV, by the file's ending. None is an empty cell."""
+    (_write_xlsx if path.suffix.lower() == ".xlsx" else _write_csv)(path, chain([columns], rows))
+
+
+def _write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+    def cell(value: Any) -> Any:
+        if isinstance(value, bool):
+            return str(value).lower()
+        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8
+        csv.writer(file).writerows(map(cell, row) for row in rows)
+
+
+def _write_xlsx(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("essays")
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        if len(value) > _XLSX_CELL_CHARACTERS:
+            raise SwimError(
+                f"A text is over the {_XLSX_CELL_CHARACTERS:,} characters of an XLSX cell. Use .csv or .jsonl."
+            )
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        text.data_type = "s"
+        return text
+
+    try:
+        for row in rows:
+            sheet.append([cell(value) for value in row])
+    finally:
+        book.save(path)

@@ -1,0 +1,1 @@
+"""Measures and edits of plain text."""

@@ -1,0 +1,1 @@
+"""The writing loop: plan, draft, slip, pick."""

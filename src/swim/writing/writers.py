@@ -1,0 +1,82 @@
+"""A writer: a model, the way to ask it for an essay, and the planner and scorer around it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from swim import builtin
+from swim.errors import SwimError, require_extra, unknown
+from swim.models.decoding import Vocabulary
+from swim.models.hub import model_folder
+from swim.models.onnx_cache import converted, convertible
+from swim.models.pacing import Pacer
+from swim.models.protocol import LanguageModel
+from swim.scoring.kinds import load_scorer
+from swim.scoring.protocol import Scorer
+from swim.task import Task
+from swim.writing.brief import Brief, student_header, task_header
+from swim.writing.card import WriterCard
+from swim.writing.options import WriteOptions
+from swim.writing.planner import Planner
+
+BUILTIN_NAME = "builtin"
+
+
+@dataclass
+class Writer:
+    name: str
+    options: WriteOptions
+    tasks: dict[str, Task]
+    planner: Planner
+    scorer: Scorer
+    render: Callable[[Brief], tuple[str, str]]
+    """A brief as a request's context and prompt."""
+    load_model: Callable[[], LanguageModel]
+
+    @cached_property
+    def model(self) -> LanguageModel:
+        """Loaded on first use, so that bad input is refused before a download."""
+        return self.load_model()
+
+    def task(self, name: str) -> Task:
+        found = {known.lower(): task for known, task in self.tasks.items()}.get(name.strip().lower())
+        if found is None:
+            raise unknown("task", name, self.tasks)
+        if found.id not in self.scorer.card.tasks:
+            raise SwimError(f"The scorer does not know {found.id}. Run `swim train scorer`, and name it with --scorer.")
+        return found
+
+
+def load_writer(options: WriteOptions) -> Writer:
+    scorer = load_scorer(options.scorer or builtin.SCORER)
+    is_builtin = options.model in (None, BUILTIN_NAME)
+    folder = builtin.WRITER if is_builtin else Path(str(options.model))
+    card = WriterCard.load(folder)
+    name = BUILTIN_NAME if is_builtin else folder.resolve().name
+    planner = Planner.load(folder, card.tasks)
+    return Writer(name, options, card.tasks, planner, scorer, _headers, lambda: trained_model(folder, card))
+
+
+def _headers(brief: Brief) -> tuple[str, str]:
+    return task_header(brief.task.prompt, brief.task.passage), student_header(brief)
+
+
+def trained_model(folder: Path, card: WriterCard) -> LanguageModel:
+    """The int8 engine where it knows the architecture, and transformers for the rest."""
+    ends, pacer = frozenset([card.end_token]), Pacer(card.cues, card.end_token)
+    if convertible(card.architecture):
+        from swim.models.onnx_engine import OnnxEngine
+
+        cached = converted(card.base, card.revision, folder)
+        return OnnxEngine(cached, Vocabulary(Tokenizer.from_file(str(cached / "tokenizer.json")), ends, pacer))
+    require_extra("train", "torch", "transformers", "peft")
+    from transformers import AutoTokenizer
+
+    from swim.models.transformers_engine import TransformersEngine
+
+    source = model_folder(card.base, card.revision)
+    tokenizer = AutoTokenizer.from_pretrained(source).backend_tokenizer
+    return TransformersEngine(source, Vocabulary(tokenizer, ends, pacer), folder)
