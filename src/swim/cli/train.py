@@ -6,6 +6,7 @@ from typer import Option, Typer
 
 import swim
 from swim.cli.common import CorpusFolder, Fold, OutFolder, figure
+from swim.progress import say
 
 app = Typer(help="Train a scorer or a writer on a corpus.", no_args_is_help=True)
 
@@ -22,11 +23,33 @@ def scorer(
     corpus: CorpusFolder,
     out: OutFolder,
     fold: Fold = 0,
-    kind: Annotated[str, Option(help="fast or length.")] = "fast",
+    kind: Annotated[str, Option(help="fast, length, arts or encoder.")] = "fast",
     split: Annotated[str, Option(help="train, or dev for a judge that shares no essay with a writer.")] = "train",
+    base: Base = None,
+    epochs: Epochs = None,
+    max_steps: MaxSteps = None,
+    learning_rate: LearningRate = None,
+    max_tokens: Annotated[int | None, Option(help="How many tokens of an essay arts reads; 512 in the paper.")] = None,
+    save_every: SaveEvery = None,
+    seed: Seed = None,
 ) -> None:
-    """Train a scorer, and report its agreement with people on the test split."""
-    metrics = swim.train_scorer(corpus, out=out, fold=fold, kind=kind, split=split)
+    """Train a scorer, and report its agreement with people on the test split. arts and encoder resume."""
+    metrics = swim.train_scorer(
+        corpus,
+        out=out,
+        fold=fold,
+        kind=kind,
+        split=split,
+        base=base,
+        epochs=epochs,
+        max_steps=max_steps,
+        learning_rate=learning_rate,
+        max_tokens=max_tokens,
+        save_every=save_every,
+        seed=seed,
+    )
+    if metrics["unscored"]:
+        say(f"{metrics['unscored']:,} test essays got a reply that does not parse, and so no score.")
     print(
         f"Trait-level QWK {figure(metrics['trait_qwk'])}, task-level {figure(metrics['task_qwk'])}, "
         f"on {metrics['essays']:,} test essays. Saved in {out}."
