@@ -1,0 +1,1 @@
+"""How true synthetic essays are: to their profiles, and to real students' writing."""
