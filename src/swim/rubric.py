@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from swim.errors import SwimError, unknown
 
@@ -70,6 +70,16 @@ class Scale:
 class Trait:
     name: str
     scale: Scale
+    # The wording is for prompts. Two traits with one name and scale are the same trait however they are worded.
+    strong: str = field(default="", compare=False)
+    weak: str = field(default="", compare=False)
+    descriptors: tuple[str, ...] = field(default=(), compare=False)
+    """What writing is like at evenly spaced points of the scale, from its lowest level to its highest."""
+
+    def descriptor(self, level: float) -> str:
+        """A level between two descriptors takes the higher: for two raters' sum, half the score, rounded up."""
+        place = math.ceil(round(self.scale.normalise(level) * (len(self.descriptors) - 1), 6))
+        return self.descriptors[place] if self.descriptors else ""
 
     def level(self, value: object) -> float:
         """The level that a cell or a flag names."""

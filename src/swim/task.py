@@ -1,6 +1,6 @@
 """A writing task, and its form in files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -22,7 +22,10 @@ class Task:
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
         traits = fields.pop("rubric")["traits"]
-        fields["traits"] = {trait.pop("name"): trait.pop("scale") | trait for trait in traits}
+        fields["traits"] = {
+            trait.pop("name"): trait.pop("scale") | {name: wording for name, wording in trait.items() if wording}
+            for trait in traits
+        }
         return fields
 
     @classmethod
@@ -32,5 +35,13 @@ class Task:
         return cls(rubric=Rubric(traits), paraphrases=tuple(rest.pop("paraphrases", ())), **rest)
 
 
-def _trait(name: str, low: float, high: float, step: float = 1) -> Trait:
-    return Trait(name, Scale(low, high, step))
+def _trait(
+    name: str,
+    low: float,
+    high: float,
+    step: float = 1,
+    strong: str = "",
+    weak: str = "",
+    descriptors: Sequence[str] = (),
+) -> Trait:
+    return Trait(name, Scale(low, high, step), strong, weak, tuple(descriptors))

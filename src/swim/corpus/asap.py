@@ -1,9 +1,11 @@
 """Import Kaggle's ASAP essays with the trait ratings of ASAP++."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from zipfile import BadZipFile
 
 from swim.builtin import builtin_tasks
 from swim.corpus.folds import with_seeded_folds
@@ -52,18 +54,44 @@ def import_asap(folder: Path, seed: int = 0) -> Corpus:
         else:
             essays.append(Essay(essay_id, task.id, row.cells.get("essay", ""), ratings=overall | found[0]))
 
+    passages = _passages(files, tasks, notes)
     folds, source = _published_folds(files, folder)
     if not folds:
-        return Corpus("asap", tasks, with_seeded_folds(essays, seed), f"seeded folds (seed {seed})", notes)
+        return Corpus("asap", tasks, with_seeded_folds(essays, seed), f"seeded folds (seed {seed})", notes, passages)
     notes += [f"Left out essay {essay.id}: it is in no fold." for essay in essays if essay.id not in folds]
     kept = [replace(essay, fold=folds[essay.id]) for essay in essays if essay.id in folds]
-    return Corpus("asap", tasks, kept, source, notes)
+    return Corpus("asap", tasks, kept, source, notes, passages)
 
 
 def _find(files: dict[str, Path], folder: Path, name: str, source: str) -> Path:
     if name.lower() not in files:
         raise SwimError(f"{folder} has no {name}. Get it from {source} and put it there.")
     return files[name.lower()]
+
+
+def _passages(files: dict[str, Path], tasks: dict[str, Task], notes: list[str]) -> dict[str, str]:
+    """The readings, from those of Kaggle's task descriptions that are there."""
+    passages = {}
+    for task in tasks.values():
+        number = task.id.removeprefix("asap-")
+        named = re.compile(rf"essay[\W_]*set[\W_]*{number}(?!\d).*\.docx")  # Kaggle's is "Essay Set #3--ReadMeFirst"
+        if task.passage and (path := next((path for name, path in files.items() if named.fullmatch(name)), None)):
+            if passage := _source_essay(path):
+                passages[task.id] = passage
+            else:
+                notes.append(f"Could not read a passage from {path.name}. Prompts for {task.id} will use a synopsis.")
+    return passages
+
+
+def _source_essay(path: Path) -> str:
+    from docx import Document
+    from docx.opc.exceptions import OpcError
+
+    try:
+        lines = [paragraph.text.strip() for paragraph in Document(str(path)).paragraphs]
+        return "\n\n".join(filter(None, lines[lines.index("Source Essay") + 1 : lines.index("Prompt")]))
+    except (OpcError, BadZipFile, KeyError, ValueError):
+        return ""
 
 
 def _kaggle_rows(path: Path) -> Iterator[Row]:

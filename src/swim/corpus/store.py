@@ -23,6 +23,8 @@ class Corpus:
     fold_source: str
     notes: list[str] = field(default_factory=list)
     """What the import left out or found, for the user to read."""
+    passages: dict[str, str] = field(default_factory=dict)
+    """By task, the text that students read. It is kept out of `Task`, which trained models store and ship."""
 
     def split(self, fold: int, name: str) -> list[Essay]:
         """Fold k tests on its own essays, tunes on fold k-1's, and trains on the rest."""
@@ -37,7 +39,7 @@ class Corpus:
         with staged(folder) as scratch:
             tasks = [task.to_dict() for task in self.tasks.values()]
             about = {"name": self.name, "fold_source": self.fold_source, "notes": self.notes, "tasks": tasks}
-            write_manifest(scratch, "corpus", FORMAT_VERSION, about)
+            write_manifest(scratch, "corpus", FORMAT_VERSION, about | {"passages": self.passages})
             with (scratch / "essays.jsonl").open("w", encoding="utf-8") as file:
                 file.writelines(json.dumps(essay.to_dict(), ensure_ascii=False) + "\n" for essay in self.essays)
 
@@ -51,7 +53,7 @@ class Corpus:
                 essays = [Essay(**json.loads(line)) for line in file if line.strip()]
         except (ValueError, TypeError, FileNotFoundError) as error:
             raise SwimError(f"{path} is damaged ({error}). Import the corpus again.") from error
-        return cls(about["name"], tasks, essays, about["fold_source"], about["notes"])
+        return cls(about["name"], tasks, essays, about["fold_source"], about["notes"], about.get("passages", {}))
 
 
 def by_task(essays: Iterable[Essay]) -> dict[str, list[Essay]]:

@@ -23,6 +23,8 @@ class WriterCard:
     learned_from: Provenance
     training: list[dict[str, Any]]
     """Each stage that made this writer, with its settings."""
+    prompting: dict[str, Any] | None = None
+    """`strategy` and `holistic`, for a writer trained on the paper's chat prompts. It then has no cues."""
 
     def save(self, folder: Path) -> None:
         tasks = [task.to_dict() for task in self.tasks.values()]
