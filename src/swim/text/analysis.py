@@ -7,6 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from swim.progress import progress
+from swim.text.checker import check
+from swim.text.languagetool import check_remotely, server_version
 from swim.text.masking import Masked
 from swim.text.mistakes import Kind, Mistake
 from swim.text.placeholders import without_marks
@@ -14,7 +16,7 @@ from swim.text.style import mattr
 from swim.text.syntax import clauses_and_depth, parser
 from swim.text.words import words
 
-_TEXTS_PER_BATCH = 16
+_CHARACTERS_PER_BATCH = 100_000  # bounds the parser's memory
 
 
 class Analysis(BaseModel):
@@ -34,11 +36,9 @@ class Analysis(BaseModel):
 
 def analyse(texts: Sequence[str], *, languagetool: str | None = None) -> list[Analysis]:
     """Mistakes come from the embedded checker, or from the LanguageTool server at the address given."""
-    from swim.text.checker import check
-    from swim.text.languagetool import check_remotely
-
     masks = [Masked(text) for text in texts]
-    docs = parser().pipe((mask.text for mask in masks), batch_size=_TEXTS_PER_BATCH)
+    longest = max([_CHARACTERS_PER_BATCH // 16, *map(len, texts)])
+    docs = parser().pipe((mask.text for mask in masks), batch_size=max(_CHARACTERS_PER_BATCH // longest, 1))
     remote = check_remotely([mask.text for mask in masks], languagetool) if languagetool else None
     analyses = []
     with progress("Checking language", len(texts)) as advance:
@@ -59,8 +59,6 @@ def analyse(texts: Sequence[str], *, languagetool: str | None = None) -> list[An
 
 def analysis_key(languagetool: str | None = None) -> str:
     """Changes whenever `analyse` might give other results. It fails at once if the parser or the server is missing."""
-    from swim.text.languagetool import server_version
-
     model = parser().meta
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     server = f"{languagetool} {server_version(languagetool)}" if languagetool else ""
