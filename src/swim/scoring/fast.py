@@ -11,12 +11,21 @@ from safetensors.numpy import load_file
 from swim.scoring import forest
 from swim.scoring.features import Features, features, weighted
 from swim.scoring.protocol import Score, ScorerCard
-from swim.scoring.screening import Screen
+from swim.scoring.screening import Screen, topicality
 from swim.task import Task
 
 WEIGHTS_FILE = "weights.safetensors"
 _BLOCK = 256
+_TREE_SHARE = 0.4
 _SURFACE_LIMIT = 4  # standard deviations; a line should not be trusted further out
+
+
+def surface_of(found: Sequence[Features], topic: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.array([[*one.surface.tolist(), topicality(one, topic) or 0] for one in found], np.float32)
+
+
+def blended(ridge: NDArray[Any], surface: NDArray[Any], arrays: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
+    return (1 - _TREE_SHARE) * ridge + _TREE_SHARE * forest.predict(arrays, tree_inputs(surface, ridge))
 
 
 def standardised(surface: NDArray[np.float32], arrays: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
@@ -37,12 +46,12 @@ class _TaskScorer:
 
     def score(self, found: Sequence[Features]) -> list[Score]:
         arrays = self.arrays
-        surface = standardised(np.array([one.surface for one in found]), arrays)
+        surface = standardised(surface_of(found, arrays["topic"]), arrays)
         ridge = np.array([weighted(one, self.idf) @ self.gram_weights.take(one.bins, 0) for one in found])
         ridge += surface @ arrays["surface_weights"] + arrays["intercept"]
-        blend = (ridge + forest.predict(arrays, tree_inputs(surface, ridge))) / 2
+        calibrated = blended(ridge, surface, arrays) @ arrays["calibration"] + arrays["shift"]
         scores = []
-        for one, shares in zip(found, blend * arrays["stretch"] + arrays["shift"], strict=True):
+        for one, shares in zip(found, calibrated, strict=True):
             flags = self.screen.flags(one)
             estimates = {
                 name: scale.low if flags else scale.denormalise(share)

@@ -13,16 +13,17 @@ from swim.corpus.store import by_task
 from swim.errors import SwimError
 from swim.progress import progress
 from swim.scoring import forest
-from swim.scoring.fast import WEIGHTS_FILE, standardised, tree_inputs
-from swim.scoring.features import BINS, Features, features, weighted
+from swim.scoring.fast import WEIGHTS_FILE, blended, standardised, surface_of, tree_inputs
+from swim.scoring.features import BINS, LENGTH_COLUMNS, Features, features, weighted
 from swim.scoring.screening import topic_chances, topic_floor
 from swim.scoring.training import ScorerJob, rating_shares
 
 _MIN_ESSAYS_A_GRAM = 3
-_SURFACE_WEIGHT = 0.12
-_PENALTIES = (1.0, 2.0, 4.0, 8.0, 16.0)
-_STRETCH_POWER = 0.8  # regression shrinks to the mean, and kappa rewards giving most of the spread back
-_TREES = 160
+_SURFACE_WEIGHT, _LENGTH_WEIGHT = 0.06, 0.16
+_POOLING = 0.3
+_PENALTIES = (1.0, 2.5, 6.0, 15.0)
+_STRETCH_POWER = 1.12
+_TREES = 130
 _BOOSTING = {
     "objective": "l2",
     "learning_rate": 0.03,
@@ -61,36 +62,45 @@ def fit(job: ScorerJob) -> dict[str, Any]:
 def _fit_task(found: Sequence[Features], shares: NDArray[np.float64]) -> dict[str, NDArray[Any]]:
     users = np.bincount(np.concatenate([one.bins for one in found]), minlength=BINS)
     idf = np.where(users >= _MIN_ESSAYS_A_GRAM, 1 + np.log((1 + len(found)) / (1 + users)), 0).astype(np.float16)
-    raw_surface, wide_idf = np.array([one.surface for one in found]), idf.astype(np.float32)
+    topic, wide_idf = topic_chances(found), idf.astype(np.float32)
+    raw_surface = surface_of(found, topic)
     arrays = {"idf": idf, "surface_mean": raw_surface.mean(0), "surface_spread": raw_surface.std(0) + 1e-6}
     surface = standardised(raw_surface, arrays)
     starts = np.cumsum([0, *(len(one.bins) for one in found)])
     values = np.concatenate([weighted(one, wide_idf) for one in found])
     grams = sparse.csr_matrix((values, np.concatenate([one.bins for one in found]), starts), (len(found), BINS))
 
-    kernel = (grams @ grams.T).toarray() + _SURFACE_WEIGHT**2 * surface @ surface.T + 1
+    importance = np.full(surface.shape[1], _SURFACE_WEIGHT**2)
+    importance[LENGTH_COLUMNS] = _LENGTH_WEIGHT**2
+    kernel = (grams @ grams.T).toarray() + (surface * importance) @ surface.T + 1
     duals, left_out = _kernel_ridge(kernel, shares - shares.mean(0))
     ridge = left_out + shares.mean(0)
     gram_weights = grams.T @ duals
     gram_scale = np.maximum(np.abs(gram_weights).max(0), 1e-12) / 127
+    arrays["gram_weights"] = np.rint(gram_weights / gram_scale).astype(np.int8)
 
     inputs = tree_inputs(surface, ridge)
     boosters = [lightgbm.train(_BOOSTING, lightgbm.Dataset(inputs, column), _TREES) for column in shares.T]
     arrays |= forest.flatten([booster.dump_model()["tree_info"] for booster in boosters])
-    blend = (ridge + forest.predict(arrays, inputs)) / 2
-    stretch = (shares.std(0) / np.maximum(blend.std(0), 1e-9)) ** _STRETCH_POWER
-    topic = topic_chances(found)
+    blend = blended(ridge, surface, arrays)
+    calibration = _calibration(blend, shares)
     floats = {
         "gram_scale": gram_scale,
-        "surface_weights": _SURFACE_WEIGHT**2 * surface.T @ duals,
+        "surface_weights": (surface * importance).T @ duals,
         "intercept": duals.sum(0) + shares.mean(0),
-        "stretch": stretch,
-        "shift": shares.mean(0) - stretch * blend.mean(0),
+        "calibration": calibration,
+        "shift": shares.mean(0) - blend.mean(0) @ calibration,
         "topic": topic,
         "topic_floor": np.array([topic_floor(found, topic)]),
     }
-    arrays["gram_weights"] = np.rint(gram_weights / gram_scale).astype(np.int8)
     return arrays | {name: array.astype(np.float32) for name, array in floats.items()}
+
+
+def _calibration(blend: NDArray[Any], shares: NDArray[Any]) -> NDArray[Any]:
+    """A matrix that lets each trait borrow from the others, then undoes regression's shrinking towards the mean."""
+    traits, spread = blend.shape[1], np.maximum(blend.std(0), 1e-3)
+    pooling = (1 - _POOLING) * np.eye(traits) + _POOLING * np.outer(1 / spread, spread) / traits
+    return pooling * np.minimum(shares.std(0) / np.maximum((blend @ pooling).std(0), 1e-9), 2) ** _STRETCH_POWER
 
 
 def _kernel_ridge(kernel: NDArray[Any], targets: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

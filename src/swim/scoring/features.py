@@ -4,6 +4,7 @@ Saved scorers depend on every detail here. A change needs a new scorer format.
 """
 
 import math
+import re
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +19,12 @@ from swim.text.words import is_misspelt, sentences, words, zipf
 WORD_BINS, CHARACTER_BINS = 2**16, 2**15
 BINS = WORD_BINS + CHARACTER_BINS
 _MIX = np.uint32(2654435761)
+LENGTH_COLUMNS = slice(0, 4)
+"""The surface measures that say how long an essay is."""
+_SUBORDINATING = frozenset("which while although whether despite rather through throughout upon among however".split())
+_CHAINING = frozenset(("and", "so", "but", "because"))
+_ENDINGS = (("ly", "ing"), ("ed",), ("tion", "ment", "ness", "ity", "ive", "ous", "al"))
+_NAME_OR_NUMBER = re.compile(r" (?:\d|(?<=[a-z,] )[A-Z][a-z])")
 _STRAIGHT_QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
 
 
@@ -35,9 +42,12 @@ class Features:
 
 
 @lru_cache(maxsize=200_000)
-def _facts(word: str) -> tuple[int, float, int, bool, bool, bool]:
+def _facts(word: str) -> tuple[float, ...]:
     lower = word.lower()
-    return zlib.crc32(lower.encode()), zipf(lower), len(word), is_misspelt(lower), word[0].isupper(), word == "i"
+    kinds = (is_misspelt(lower), word[0].isupper(), word == "i", lower in _SUBORDINATING, lower in _CHAINING)
+    return tuple(
+        map(float, (zlib.crc32(lower.encode()), zipf(lower), len(word), *kinds, *map(lower.endswith, _ENDINGS)))
+    )
 
 
 def _extend(hashes: NDArray[np.uint32], following: NDArray[np.uint32]) -> NDArray[np.uint32]:
@@ -59,7 +69,7 @@ def features(text: str) -> Features:
         text = text.replace(curly, straight)
     pieces = list(dict.fromkeys(piece.strip() for piece in sentences(text)))
     whole_length, text = len(text), " ".join(pieces)
-    facts = np.array(list(map(_facts, words(text))), np.float64).reshape(-1, 6)
+    facts = np.array(list(map(_facts, words(text))), np.float64).reshape(-1, 11)
     hashes = facts[:, 0].astype(np.uint32)
     found = [word_bins(hashes), _extend(hashes * _MIX, hashes) >> 16] if len(hashes) else []
     characters = np.frombuffer(f" {text}  ".encode(errors="replace"), np.uint8).astype(np.uint32)
@@ -79,7 +89,7 @@ def features(text: str) -> Features:
 
 
 def _surface(text: str, pieces: list[str], facts: NDArray[np.float64]) -> NDArray[np.float32]:
-    hashes, zipfs, lengths, misspelt, capitalised, small_i = facts.T
+    hashes, zipfs, lengths, misspelt, capitalised, small_i, subordinating, chaining, *endings = facts.T
     count, known = max(len(facts), 1), misspelt == 0
     firsts = np.unique(hashes, return_index=True)[1]
     type_zipfs = zipfs[firsts][known[firsts]]
@@ -88,7 +98,12 @@ def _surface(text: str, pieces: list[str], facts: NDArray[np.float64]) -> NDArra
         len(facts),
         len(text),
         len(firsts),
+        math.log1p(len(facts)) ** 2,
         len(pieces),
+        len(_NAME_OR_NUMBER.findall(text)),
+        subordinating.sum(),
+        *(ending[firsts].sum() for ending in endings),
+        text.count("?") + text.count("!"),
         text.count(","),
         text.count('"'),
         count_links(text),
@@ -100,6 +115,7 @@ def _surface(text: str, pieces: list[str], facts: NDArray[np.float64]) -> NDArra
         (misspelt * (1 - capitalised)).sum(),
         capitalised.sum() - len(pieces),
         small_i.sum(),
+        chaining.sum(),
         sum(piece[:1].islower() for piece in pieces),
         (lengths[known] >= 7).sum(),
         (zipfs[known] < 4.5).sum(),
@@ -109,7 +125,7 @@ def _surface(text: str, pieces: list[str], facts: NDArray[np.float64]) -> NDArra
         text.count(";") + text.count(":"),
     ]
     others = [
-        math.log1p(len(facts)),
+        (misspelt[firsts].sum() / max(len(firsts), 1)) ** 0.5,
         len(firsts) / count**0.5,
         len(firsts) / count**0.75,
         lengths.sum() / count,

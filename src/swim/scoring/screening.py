@@ -12,6 +12,8 @@ _CONTENT_ZIPF = 5.6
 _RAREST_ZIPF = 2.5
 _MIN_CONTENT_WORDS = 6
 _MIN_ESSAYS_A_WORD = 3
+_MIN_ESSAYS_A_TOPIC = 30
+_FLOOR_SHARE = 0.2
 
 
 def _content(found: Features) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
@@ -36,9 +38,9 @@ def topicality(found: Features, chances: NDArray[np.float32]) -> float | None:
 
 
 def topic_floor(essays: Sequence[Features], chances: NDArray[np.float32]) -> float:
-    """Well under what nearly all real essays reach."""
+    """About one real essay in 500 falls under this. Too few essays do not show a topic's range, so none does."""
     values = [value for found in essays if (value := topicality(found, chances)) is not None]
-    return float(min(np.quantile(values, 0.005), 0.4 * np.median(values))) if values else -1.0
+    return _FLOOR_SHARE * float(np.median(values)) if len(essays) >= _MIN_ESSAYS_A_TOPIC and values else -1.0
 
 
 class Screen:
