@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,12 @@ from swim import builtin
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.essay_files import check_output, save_essays
+from swim.writing.brief import Brief
 from swim.writing.loop import WritingFailed, write_essays
 from swim.writing.options import WriteOptions
 from swim.writing.orders import Order, check_count, order_for, orders_from_file
+from swim.writing.preview import Preview, previews
+from swim.writing.resume import resumable
 from swim.writing.writers import Writer, load_writer
 
 Levels = Mapping[str, object] | str
@@ -37,6 +41,14 @@ class WritingJob:
             raise SwimError("Give only one of a profile, a class size and a profiles file.")
         check_count(n)
         self.writer = _writer(WriteOptions.of(**options))
+        self._asked = task, profile, n, class_size, profiles
+        self._given_seed = seed
+        self.orders = self._all_orders()
+        for order in {order.task.id: order for order in self.orders}.values():
+            self.writer.render(Brief(order.task, order.profile))  # a prompt that cannot be made fails now
+
+    def _all_orders(self) -> list[Order]:
+        task, profile, n, class_size, profiles = self._asked
         if profiles is not None:
             orders = orders_from_file(self.writer, Path(profiles), task)
         elif task is None:
@@ -44,7 +56,7 @@ class WritingJob:
         else:
             orders = self._orders(task, profile, class_size)
         check_count(n * len(orders))
-        self.orders = [copy for order in orders for copy in _copies(order, n)]
+        return [copy for order in orders for copy in _copies(order, n)]
 
     def _orders(self, name: str, profile: Levels | list[Levels] | None, class_size: int | None) -> list[Order]:
         task = self.writer.task(name)
@@ -54,18 +66,31 @@ class WritingJob:
         wanted = profile if isinstance(profile, list) else [profile or {}]
         return [order_for(self.writer, task, levels) for levels in wanted]
 
+    def previews(self) -> Iterator[Preview]:
+        """Each essay's exact prompt, with no key, download or call."""
+        return previews(self.writer, self.orders, self.seed)
+
     def essays(self) -> Iterator[Essay]:
-        return write_essays(self.writer, self.orders, self.seed)
+        with self._run() as essays:
+            yield from essays
+
+    @contextmanager
+    def _run(self) -> Iterator[Iterator[Essay]]:
+        with resumable(self.writer, (repr(self._asked), self._given_seed), self.seed) as (writer, seed):
+            if seed != self.seed:
+                self.seed = seed
+                self.orders = self._all_orders()  # a class is drawn from the seed
+            yield write_essays(writer, self.orders, seed)
 
     def save(self, out: Path, overwrite: bool = False, kept: list[Essay] | None = None) -> None:
         """Write the essays to a file as they come, and to `kept` if it is given."""
         check_output(out, overwrite)
         stops: list[BaseException] = []
 
-        def until_stopped() -> Iterator[Essay]:
+        def until_stopped(essays: Iterator[Essay]) -> Iterator[Essay]:
             count = 0
             try:
-                for essay in self.essays():
+                for essay in essays:
                     count += 1
                     if kept is not None:
                         kept.append(essay)
@@ -76,9 +101,10 @@ class WritingJob:
                 stops.append(failure)
 
         traits = list(dict.fromkeys(name for order in self.orders for name in order.profile))
-        save_essays(until_stopped(), out, {"target": traits, "measured": traits}, overwrite)
-        if stops:
-            raise stops[0]
+        with self._run() as essays:
+            save_essays(until_stopped(essays), out, {"target": traits, "measured": traits}, overwrite)
+            if stops:
+                raise stops[0]
 
 
 def _copies(order: Order, count: int) -> list[Order]:
@@ -89,7 +115,8 @@ def _copies(order: Order, count: int) -> list[Order]:
 
 def _writer(options: WriteOptions) -> Writer:
     """The last writer stays loaded for the next call, unless its files have changed."""
-    folders = [Path(name) for name in (options.model or builtin.WRITER, options.scorer or builtin.SCORER)]
+    names = options.model or builtin.WRITER, options.scorer or builtin.SCORER, options.corpus
+    folders = [Path(name) for name in names if name]
     files = [file for folder in folders if folder.is_dir() for file in sorted(folder.glob("*.json"))]
     return _kept_writer(options, tuple((file.resolve(), file.stat().st_mtime_ns) for file in files))
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from swim.cli.common import AsJson, OutFile, Overwrite, ScorerFolder
+from swim.cli.common import AsJson, Fold, OutFile, Overwrite, ScorerFolder
+from swim.cli.dry_run import show_previews
 from swim.cli.show import show_essay
 from swim.progress import say
 
@@ -24,11 +25,29 @@ def write(
     out: OutFile = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
-    model: Annotated[str | None, Option(help="A folder from `swim train`, not the built-in writer.")] = None,
+    model: Annotated[
+        str | None,
+        Option(help="A folder from `swim train`, or a model to prompt: hf:NAME, openai:NAME, anthropic:NAME."),
+    ] = None,
     scorer: ScorerFolder = None,
     candidates: Annotated[int | None, Option(help="The most drafts to pick from; 1 picks nothing.")] = None,
     plan: Annotated[bool, Option(help="Plan a length and a style from real students'.")] = True,
     temperature: Annotated[float | None, Option(help="0 decodes greedily.")] = None,
+    max_tokens: Annotated[int | None, Option(help="A draft that needs more tokens is thrown away.")] = None,
+    strategy: Annotated[str | None, Option(help="How a prompt tells the levels: srlp (the default) or ctp.")] = None,
+    holistic: Annotated[bool, Option("--holistic", help="Tell a prompted model the overall score alone.")] = False,
+    shots: Annotated[int | None, Option(help="Real essays to show in the prompt, from the dev split.")] = None,
+    corpus: Annotated[Path | None, Option(help="A folder from `swim import`, for passages and examples.")] = None,
+    fold: Fold = 0,
+    base_url: Annotated[
+        str | None, Option(help="Another server than the maker's, like http://localhost:8080/v1.")
+    ] = None,
+    api_key_env: Annotated[str | None, Option(help="The environment variable that holds this server's key.")] = None,
+    concurrency: Annotated[int | None, Option(help="Requests to a server at a time; 4 if left out.")] = None,
+    batch: Annotated[bool, Option("--batch", help="Use Anthropic's batch API: cheaper, and slow.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print the prompts and estimate the tokens. Call nothing.")
+    ] = False,
 ) -> None:
     """Write essays for a task and a proficiency profile."""
     from swim.api.writing import WritingJob
@@ -46,7 +65,20 @@ def write(
         candidates=candidates,
         plan=plan,
         temperature=temperature,
+        max_tokens=max_tokens,
+        strategy=strategy,
+        holistic=holistic,
+        shots=shots,
+        corpus=corpus,
+        fold=fold,
+        base_url=base_url,
+        api_key_env=api_key_env,
+        concurrency=concurrency,
+        batch=batch,
     )
+    if dry_run:
+        show_previews(job.previews(), job.writer.options.candidates, job.seed, as_json)
+        return
     if out is not None:
         job.save(out, overwrite)
         say(f"Wrote {len(job.orders):,} {'essay' if len(job.orders) == 1 else 'essays'} to {out} (seed {job.seed}).")

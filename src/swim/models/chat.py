@@ -8,6 +8,7 @@ from typing import Any
 
 from swim.errors import SwimError
 from swim.models.protocol import Advance, LanguageModel, Reply, Request
+from swim.models.replies import essay_in
 
 
 def chat_tokenizer(folder: Path, name: str) -> Any:
@@ -62,7 +63,7 @@ class ChatModel:
         return self.engine.spare_width
 
     def generate(self, requests: Sequence[Request], advance: Advance) -> list[Reply]:
-        return self.engine.generate([self._rendered(request) for request in requests], advance)
+        return list(map(essay_in, self.engine.generate(list(map(self._rendered, requests)), advance)))
 
     def _rendered(self, request: Request) -> Request:
         text = chat_text(self.tokenizer, request.context, request.prompt)

@@ -8,7 +8,9 @@ import torch
 from transformers import AutoModelForCausalLM, GenerationConfig
 
 from swim.errors import SwimError
+from swim.models.chat import ChatModel, chat_tokenizer
 from swim.models.decoding import TOP_K, Draft, Vocabulary
+from swim.models.hub import model_folder
 from swim.models.protocol import Advance, Reply, Request
 
 _BATCH = 16
@@ -29,7 +31,7 @@ class TransformersEngine:
     spare_width = 4
 
     def __init__(self, folder: Path, vocabulary: Vocabulary, adapter: Path | None = None) -> None:
-        model = AutoModelForCausalLM.from_pretrained(folder, dtype=compute_type())
+        model = AutoModelForCausalLM.from_pretrained(folder, dtype=compute_type(), trust_remote_code=False)
         if adapter:
             from peft import PeftModel
 
@@ -55,7 +57,7 @@ class TransformersEngine:
         if window and longest + new_tokens > window:
             raise SwimError(
                 f"The prompt and the essay need {longest + new_tokens:,} tokens, and this model holds {window:,}. "
-                "Shorten the prompt, or choose a model with a longer window."
+                "Shorten the prompt, lower --max-tokens, or choose a model with a longer window."
             )
         end, device = min(self.vocabulary.ends), self.model.device
 
@@ -78,3 +80,19 @@ class TransformersEngine:
             generation_config=GenerationConfig(max_new_tokens=new_tokens, eos_token_id=end, pad_token_id=end),
             logits_processor=[force_our_choice],
         )
+
+
+def chat_model(name: str) -> ChatModel:
+    """An instruction-tuned model from the hub or a folder."""
+    folder = model_folder(name)
+    tokenizer = chat_tokenizer(folder, name)
+    try:
+        # Many models end a turn with a token that only this file names.
+        has_settings = (folder / "generation_config.json").exists()
+        listed = GenerationConfig.from_pretrained(folder).eos_token_id if has_settings else None
+        ends = {tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])} - {None}
+        engine = TransformersEngine(folder, Vocabulary(tokenizer.backend_tokenizer, frozenset(ends)))
+    except (OSError, ValueError) as error:
+        cause = str(error).partition("\n")[0][:160]
+        raise SwimError(f"Cannot load {name} ({cause}). Name a causal model with safetensors weights.") from error
+    return ChatModel(engine, tokenizer)

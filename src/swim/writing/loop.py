@@ -81,6 +81,7 @@ def brief_for(writer: Writer, order: Order, seed: int) -> Brief:
 
 def request_for(writer: Writer, brief: Brief, seed: int) -> Request:
     max_tokens = round(1.75 * brief.words) + 70 if brief.words else _UNPLANNED_TOKENS
+    max_tokens = writer.options.max_tokens or (writer.token_limit(brief) if writer.token_limit else max_tokens)
     return Request(*writer.render(brief), seed, max_tokens, Sampling(writer.options.temperature), brief.words)
 
 

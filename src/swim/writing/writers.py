@@ -1,14 +1,16 @@
 """A writer: a model, the way to ask it for an essay, and the planner and scorer around it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from tokenizers import Tokenizer
 
 from swim import builtin
+from swim.corpus.store import Corpus
 from swim.errors import SwimError, require_extra, unknown
+from swim.models.chat import ChatModel, chat_tokenizer
 from swim.models.decoding import Vocabulary
 from swim.models.hub import model_folder
 from swim.models.onnx_cache import converted, convertible
@@ -21,6 +23,15 @@ from swim.writing.brief import Brief, student_header, task_header
 from swim.writing.card import WriterCard
 from swim.writing.options import WriteOptions
 from swim.writing.planner import Planner
+from swim.writing.prompted import (
+    UNPLANNED_TOKENS,
+    Prompter,
+    generous_limit,
+    prompted_model,
+    prompted_name,
+    prompted_planner,
+    prompted_tasks,
+)
 
 BUILTIN_NAME = "builtin"
 
@@ -35,6 +46,8 @@ class Writer:
     render: Callable[[Brief], tuple[str, str]]
     """A brief as a request's context and prompt."""
     load_model: Callable[[], LanguageModel]
+    token_limit: Callable[[Brief], int] | None = None
+    """For a model that does not keep to the planned length."""
 
     @cached_property
     def model(self) -> LanguageModel:
@@ -52,12 +65,34 @@ class Writer:
 
 def load_writer(options: WriteOptions) -> Writer:
     scorer = load_scorer(options.scorer or builtin.SCORER)
+    corpus = Corpus.load(options.corpus) if options.corpus else None
+    if options.provider:
+        return Writer(
+            prompted_name(options),
+            options,
+            prompted_tasks(corpus),
+            prompted_planner(corpus, options.fold),
+            scorer,
+            Prompter(options.strategy or "srlp", options.holistic, corpus, options.fold, options.shots),
+            partial(prompted_model, options),
+            partial(generous_limit, options),
+        )
     is_builtin = options.model in (None, BUILTIN_NAME)
     folder = builtin.WRITER if is_builtin else Path(str(options.model))
+    if not folder.is_dir():
+        raise SwimError(
+            f"{folder} is not a swim writer: there is no such folder. Name one from `swim train`, or a model to "
+            "prompt: hf:NAME, openai:NAME or anthropic:NAME."
+        )
     card = WriterCard.load(folder)
     name = BUILTIN_NAME if is_builtin else folder.resolve().name
     planner = Planner.load(folder, card.tasks)
-    return Writer(name, options, card.tasks, planner, scorer, _headers, lambda: trained_model(folder, card))
+    writer = Writer(name, options, card.tasks, planner, scorer, _headers, partial(trained_model, folder, card))
+    if card.prompting is None:
+        return writer
+    # It learned lengths from the scores, and never saw one in a prompt.
+    prompter = Prompter(card.prompting["strategy"], card.prompting["holistic"], corpus, tells_length=False)
+    return replace(writer, render=prompter, token_limit=lambda brief: UNPLANNED_TOKENS)
 
 
 def _headers(brief: Brief) -> tuple[str, str]:
@@ -65,8 +100,16 @@ def _headers(brief: Brief) -> tuple[str, str]:
 
 
 def trained_model(folder: Path, card: WriterCard) -> LanguageModel:
+    if card.prompting is None:
+        return _engine(folder, card)
+    require_extra("train", "transformers", "jinja2")
+    tokenizer = chat_tokenizer(model_folder(card.base, card.revision), card.base)
+    return ChatModel(_engine(folder, card), tokenizer)
+
+
+def _engine(folder: Path, card: WriterCard) -> LanguageModel:
     """The int8 engine where it knows the architecture, and transformers for the rest."""
-    ends, pacer = frozenset([card.end_token]), Pacer(card.cues, card.end_token)
+    ends, pacer = frozenset([card.end_token]), Pacer(card.cues, card.end_token) if card.cues else None
     if convertible(card.architecture):
         from swim.models.onnx_engine import OnnxEngine
 

@@ -1,0 +1,117 @@
+"""The parts of a writer that reads the paper's prompts: what it is told, its planner and its model."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from swim import builtin
+from swim.corpus.store import Corpus
+from swim.errors import SwimError, require_extra
+from swim.essay import Essay
+from swim.models.access import Access
+from swim.models.protocol import LanguageModel
+from swim.progress import say
+from swim.task import Task
+from swim.text.placeholders import without_marks
+from swim.writing.brief import Brief
+from swim.writing.card import WriterCard
+from swim.writing.options import WriteOptions
+from swim.writing.planner import Planner
+from swim.writing.population import Population
+from swim.writing.prompts import Strategy, chat_prompt
+from swim.writing.shots import pick_examples
+
+UNPLANNED_TOKENS = 2048
+_TOKENS_WITH_THINKING = 6000
+
+
+@dataclass
+class Prompter:
+    strategy: Strategy
+    holistic: bool
+    corpus: Corpus | None
+    fold: int = 0
+    shots: int = 0
+    tells_length: bool = True
+    _material: dict[str, tuple[list[Essay], str | None]] = field(default_factory=dict)
+
+    def __call__(self, brief: Brief) -> tuple[str, str]:
+        if brief.task.id not in self._material:
+            self._material[brief.task.id] = self._gather(brief.task)
+        told = brief if self.tells_length else replace(brief, words=None)
+        return chat_prompt(told, self.strategy, self.holistic, *self._material[brief.task.id])
+
+    def _gather(self, task: Task) -> tuple[list[Essay], str | None]:
+        examples = pick_examples(self.corpus, self.fold, task, self.shots) if self.corpus and self.shots else []
+        passage = self.corpus.passages.get(task.id) if self.corpus else None
+        if not passage and task.passage and task == builtin.builtin_tasks().get(task.id):
+            say(
+                f"{task.id}: the model reads our synopsis, not the passage that students read. For that, import ASAP "
+                "with its task descriptions (.docx) and give --corpus."
+            )
+        if not any(trait.descriptors if self.strategy == "srlp" else trait.strong for trait in task.rubric):
+            say(f"{task.id}: its rubric has no wording for {self.strategy.upper()}, so the model gets bare scores.")
+        return examples, passage
+
+
+def prompted_tasks(corpus: Corpus | None) -> dict[str, Task]:
+    """The built-in tasks, with their wording of today, and the corpus's others."""
+    tasks = builtin.builtin_tasks()
+    return tasks | {name: task for name, task in (corpus.tasks if corpus else {}).items() if task != tasks.get(name)}
+
+
+class _FittedOnDemand(dict[str, Population]):
+    def __init__(self, corpus: Corpus, fold: int) -> None:
+        self.corpus, self.fold = corpus, fold
+
+    def __missing__(self, task: str) -> Population:
+        essays = [essay for essay in self.corpus.split(self.fold, "train") if essay.task == task and essay.ratings]
+        if not essays:
+            raise SwimError(f"The corpus has no rated training essays on {task} to plan from. Choose another task.")
+        natural = ((essay, without_marks(essay.text)) for essay in essays)
+        return self.setdefault(task, Planner.fit(self.corpus.tasks, natural).populations[task])
+
+
+def prompted_planner(corpus: Corpus | None, fold: int) -> Planner:
+    """The built-in writer's plans, unless they lack the task or were learned from what this fold tests on."""
+    tasks = builtin.builtin_tasks()
+    shipped = Planner.load(builtin.WRITER, tasks)
+    if corpus is None:
+        return shipped
+    same_fold = fold == WriterCard.load(builtin.WRITER).learned_from.fold
+    populations = _FittedOnDemand(corpus, fold)
+    for name, population in shipped.populations.items():
+        if name not in corpus.tasks or (same_fold and corpus.tasks[name] == tasks[name]):
+            populations[name] = population
+    return Planner(populations)
+
+
+def generous_limit(options: WriteOptions, brief: Brief) -> int:
+    """Prompted models overshoot. The makers' models may think first, and charge only for the tokens that they use."""
+    if options.hosted and not options.base_url:
+        return _TOKENS_WITH_THINKING
+    return 3 * brief.words + 600 if brief.words else UNPLANNED_TOKENS
+
+
+def prompted_name(options: WriteOptions) -> str:
+    local = options.provider == "hf" and Path(options.model_name).is_dir()
+    return f"hf:{Path(options.model_name).resolve().name}" if local else str(options.model)
+
+
+def prompted_model(options: WriteOptions) -> LanguageModel:
+    name = options.model_name
+    if options.provider == "hf":
+        require_extra("train", "torch", "transformers")
+        from swim.models.transformers_engine import chat_model
+
+        return chat_model(name)
+    require_extra("hosted", str(options.provider))
+    access = Access.of(str(options.provider), options.base_url, options.api_key_env)
+    if options.provider == "openai":
+        from swim.models.openai_api import OpenAIModel
+
+        return OpenAIModel(name, access, options.concurrency)
+    from swim.models.anthropic_api import AnthropicModel
+
+    if "temperature" in options.model_fields_set:
+        say(f"Anthropic's API takes no temperature, so {name} samples at its own.")
+    return AnthropicModel(name, access, options.concurrency, options.batch)
