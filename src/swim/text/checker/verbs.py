@@ -11,6 +11,7 @@ _ONLY_BASE = "<base>&!<participle>"
 _MODAL = f"{MODAL}&MD"
 _ADVERB = f"{NOT}|also|never|always|just|really|still|even|ever|already"
 _TAKES_TO = "want|wants|wanted|need|needs|needed|able|try|tries|tried|trying|decide|decided|have|has|had|going|how"
+_A_VERDICT = "a|an|not|good|better|very|so|more|easy|hard|important|bad"
 _AN_OBJECT = f"{ARTICLE}|{POSSESSIVE}|{OBJECT}|it"
 
 PHRASES: Phrases = {
@@ -28,6 +29,7 @@ PHRASES: Phrases = {
     ],
     "form_after_to": [
         f"{_TAKES_TO} to [{_INFLECTED_VERB}&!is|are|was|were]",
+        f"want|wants|wanted|need|needs|able to [{_INFLECTED}]",
         f"to&TO [{_INFLECTED}&!is|are|was|were] {_AN_OBJECT}",
         "want|wants|wanted|need|needs|able|decided to [VBG&!<base>]",
         "look|looking|looks|looked forward to [<base>&VB]",
@@ -57,6 +59,7 @@ PHRASES: Phrases = {
         f"want|wants|wanted|need|needs|able|decided [{_ONLY_BASE}|be&VB&!help]",
         f"{SUBJECT} [use] to VB",
     ],
+    "subject_verb": [f"{CLAUSE_START} each|one|neither of the|{POSSESSIVE}|these NNS [are|were|have]"],
     "modal_of": ["could|would|should|must|might&MD [of] !course", f"could|would|should {NOT} [of] !course"],
     "missing_auxiliary": [
         f"{CLAUSE_START} {SUBJECT}|you [seen|been|done|gone|begun|taken|given|gotten|written]",
@@ -67,7 +70,8 @@ PHRASES: Phrases = {
     ],
     "irregular_verb": ["[<made-regular>&VBD|VBN]"],
     "missing_subject": [
-        "because|if|when|think|but [is] a|an|not|good|better|very|so|more|easy|hard|important|bad",
+        f"because|if|when [is] {_A_VERDICT}",
+        f"!that|what|which|who|NN|NNS i think [is] {_A_VERDICT}",
         f"{START} [is] very|important|good|better|not|because",
     ],
     "preposition": [
