@@ -13,5 +13,11 @@ SCORER = FOLDER / "scorer"
 
 @cache
 def builtin_tasks() -> dict[str, Task]:
-    files = sorted((FOLDER / "tasks").glob("*.toml"))
-    return {file.stem: Task.from_dict({"id": file.stem} | tomllib.loads(file.read_text("utf-8"))) for file in files}
+    wording = tomllib.loads((FOLDER / "tasks" / "wording" / "traits.toml").read_text("utf-8"))
+    tasks = {}
+    for file in sorted((FOLDER / "tasks").glob("*.toml")):
+        fields = tomllib.loads(file.read_text("utf-8"))
+        for trait in fields["traits"].values():
+            trait |= wording[trait.pop("wording")]
+        tasks[file.stem] = Task.from_dict({"id": file.stem} | fields)
+    return tasks
