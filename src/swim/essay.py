@@ -3,9 +3,20 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
 from swim.rubric import Profile
 
 MAX_ESSAY_CHARACTERS = 100_000
+
+
+class Slip(TypedDict):
+    """An error that was put in. Replacing `text[start:end]` with `correction` takes it out."""
+
+    kind: str
+    start: int
+    end: int
+    correction: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,8 @@ class Essay:
     seed: int | None = None
     writer: str | None = None
     synthetic: bool = False
+    errors: list[Slip] = field(default_factory=list)
+    """The errors that the slip step put in. The model's own are not listed."""
     fold: int | None = None
     """In a corpus, the fold that tests on this essay."""
 

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from swim.errors import SwimError, unknown
-from swim.essay import MAX_ESSAY_CHARACTERS, Essay
+from swim.essay import MAX_ESSAY_CHARACTERS, Essay, Slip
 from swim.rubric import Profile
 from swim.storage import check_writable, staged
 from swim.tables import Row, read_rows, write_table
@@ -15,6 +17,7 @@ from swim.task import Task
 
 FORMATS = (".jsonl", ".csv", ".xlsx")
 _PROFILES = ("target", "measured", "ratings")
+_SLIPS = TypeAdapter(list[Slip])
 _TEXT_COLUMNS = ("text", "essay", "full_text")
 
 
@@ -36,7 +39,7 @@ def save_essays(essays: Iterable[Essay], path: Path, traits: Mapping[str, Sequen
                 file.writelines(json_line(essay) + "\n" for essay in essays)
         else:
             levels = [f"{kind}_{trait}" for kind, names in traits.items() for trait in names]
-            columns = ["id", "task", "text", *levels, "flags", "seed", "writer", "synthetic"]
+            columns = ["id", "task", "text", *levels, "flags", "seed", "writer", "synthetic", "errors"]
             write_table(scratch, columns, ([cells.get(name) for name in columns] for cells in map(_cells, essays)))
 
 
@@ -46,7 +49,10 @@ def json_line(essay: Essay) -> str:
 
 
 def _cells(essay: Essay) -> dict[str, Any]:
-    cells = essay.to_dict() | {"flags": " ".join(essay.flags)}
+    cells = essay.to_dict() | {
+        "flags": " ".join(essay.flags),
+        "errors": json.dumps(essay.errors) if essay.errors else None,
+    }
     return cells | {f"{kind}_{name}": level for kind in _PROFILES for name, level in cells.get(kind, {}).items()}
 
 
@@ -93,7 +99,16 @@ def _essay(cells: Mapping[str, Any], task: Task, number: int) -> Essay:
         seed=int(seed) if seed.isdecimal() else None,
         writer=str(cells["writer"]) if "writer" in cells else None,
         synthetic=str(cells.get("synthetic")).strip().lower() in ("true", "1", "yes"),
+        errors=_slips(cells.get("errors", [])),
     )
+
+
+def _slips(cell: object) -> list[Slip]:
+    """Another tool may mean something else by `errors`, which is then passed over like any column of its own."""
+    try:
+        return _SLIPS.validate_json(cell) if isinstance(cell, str) else _SLIPS.validate_python(cell)
+    except ValidationError:
+        return []
 
 
 def _profile(cells: Mapping[str, Any], kind: str, task: Task) -> Profile:

@@ -23,7 +23,7 @@ _XLSX_CELL_CHARACTERS = 32_767
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 IsHeader = Callable[[Sequence[str]], bool]
-_Lines = Iterator[tuple[int, Sequence[Any]]]
+_Lines = Iterator[tuple[int, Sequence[Any] | None]]
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,19 @@ def read_rows(path: Path, is_header: IsHeader, expected: str) -> list[Row]:
         return list(_json_rows(path))
     if suffix not in (".csv", ".tsv", ".txt", ".xlsx"):
         raise SwimError(f"Cannot read {path}. Save it as .csv, .tsv, .xlsx or .jsonl.")
+    headed = []
     for lines in _sheets(path) if suffix == ".xlsx" else _readings(path):
-        for _, cells in islice(lines, _HEADER_SEARCH_ROWS):
-            names = [snake_case(str(cell or "")) for cell in cells]
+        for number, cells in islice(lines, _HEADER_SEARCH_ROWS):
+            names = [snake_case(str(cell or "")) for cell in cells or ()]
             if is_header(names):
-                return list(_rows(path, names, lines))
-    raise SwimError(f"{path} has no header row with {expected}. Add one above the data.")
+                headed.append((number, names, lines))
+                break
+    if not headed:
+        raise SwimError(f"{path} has no header row with {expected}. Add one above the data.")
+    if suffix == ".xlsx" and len(headed) > 1:
+        raise SwimError(f"{path} has {len(headed)} sheets with {expected}. Put all the rows on one sheet.")
+    _, names, lines = min(headed, key=lambda reading: reading[0])
+    return list(_rows(path, names, lines))
 
 
 def _text(path: Path) -> str:
@@ -87,16 +94,18 @@ def _readings(path: Path) -> Iterable[_Lines]:
     """The file under each separator; the header shows which is right."""
     text = _text(path)
     csv.field_size_limit(MAX_FILE_BYTES)
-    # The separator that the top of the file uses most goes first, so that a lone header cell does not decide.
-    first_line = next((line for line in text[:20_000].splitlines() if any(mark in line for mark in _SEPARATORS)), "")
-    for separator in sorted(_SEPARATORS, key=first_line.count, reverse=True):
-        yield _csv_lines(text, separator)
+    return (_csv_lines(text, separator) for separator in _SEPARATORS)
 
 
 def _csv_lines(text: str, separator: str) -> _Lines:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    for number, cells in enumerate(reader, 1):
-        yield number, [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
+    """Ends with a row of None at a stray quote, which would otherwise swallow the rows after it."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield number, [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
+    except csv.Error:
+        yield number + 1, None
 
 
 def _sheets(path: Path) -> Iterable[_Lines]:
@@ -115,6 +124,10 @@ def _rows(path: Path, names: Sequence[str], lines: _Lines) -> Iterator[Row]:
         raise SwimError(f"{path} has two columns named '{twice[0]}'. Remove or rename one.")
     for number, values in lines:
         place, cells = f"{path}, row {number}", {}
+        if values is None:
+            raise SwimError(
+                f"{place}: a quote is not closed where its cell ends. Close it, and double quotes inside a cell."
+            )
         for column, value in enumerate(values):
             if value is None or not str(value).strip():
                 continue

@@ -27,6 +27,8 @@ class Brief:
     """The planned length; None where planning is off."""
     style: Style = field(default_factory=dict)
     paragraphs: bool = False
+    error_rates: Style = field(default_factory=dict)
+    """What the slip step tops a draft up to."""
 
 
 def task_header(prompt: str, passage: str = "") -> str:

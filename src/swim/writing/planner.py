@@ -14,11 +14,14 @@ from swim.text.style import STYLE_MEASURES, measure_style
 from swim.text.words import word_count
 from swim.writing.brief import Brief
 from swim.writing.population import Population
+from swim.writing.slips.grammar import grammar_slips
 
 FORMAT_VERSION = 1
 # Part of the spread in length at one rating is the raters' noise, so a typical essay lies nearer the median.
 _LENGTH_SPREAD = 0.5
 _PARAGRAPHS_FROM_WORDS = 200
+_ERRORS = ("spelling", "casing", "grammar")
+_SHARED_CARELESSNESS = 0.3  # a writer who makes many errors of one kind tends to make more of the others
 
 
 class Planner:
@@ -33,7 +36,8 @@ class Planner:
         for essay, text in natural:
             if essay.ratings:
                 ratings.setdefault(essay.task, []).append(essay.ratings)
-                measures.setdefault(essay.task, []).append({"words": word_count(text)} | measure_style(text))
+                counts = {"words": word_count(text), "grammar": 100 * grammar_slips(text) / max(word_count(text), 1)}
+                measures.setdefault(essay.task, []).append(counts | measure_style(text))
         return cls({name: Population.fit(tasks[name].rubric, ratings[name], measures[name]) for name in ratings})
 
     def save(self, folder: Path) -> None:
@@ -60,5 +64,10 @@ class Planner:
     def plan(self, task: Task, profile: Profile, seed: int) -> Brief:
         population, rng = self.populations[task.id], random.Random(f"plan {seed}")
         words = max(round(population.value("words", profile, rng.gauss(0, _LENGTH_SPREAD))), 3)
-        style = {name: population.value(name, profile, rng.gauss(0, 1)) for name in STYLE_MEASURES}
-        return Brief(task, profile, words, style, paragraphs=words >= _PARAGRAPHS_FROM_WORDS)
+        deviations = {name: rng.gauss(0, 1) for name in STYLE_MEASURES}
+        shared = rng.gauss(0, _SHARED_CARELESSNESS**0.5)
+        deviations |= {name: rng.gauss(shared, (1 - _SHARED_CARELESSNESS) ** 0.5) for name in _ERRORS}
+        drawn = {name: population.value(name, profile, deviation) for name, deviation in deviations.items()}
+        style = {name: drawn[name] for name in STYLE_MEASURES}
+        error_rates = {name: drawn[name] for name in (*_ERRORS, "sentence")}
+        return Brief(task, profile, words, style, words >= _PARAGRAPHS_FROM_WORDS, error_rates)

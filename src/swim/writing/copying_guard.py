@@ -1,0 +1,54 @@
+"""Catches a draft that repeats a long run of one real student's essay, without holding any of their text.
+
+Each training essay is cut into blocks of ten words that do not overlap, and only the blocks' hashes are kept. Any
+shared run of 19 words holds a whole block. Since blocks do not overlap, one gives no hint of the next.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save_file
+
+from swim.text.words import words
+
+BLOCK_WORDS = 10
+_FILE = "guard.safetensors"
+_KEY = "blocks_v1"
+
+
+def _run_hashes(text: str) -> NDArray[np.uint64]:
+    """One for the run that starts at each word."""
+    written = words(text.lower())
+    runs = (" ".join(written[start : start + BLOCK_WORDS]) for start in range(len(written) - BLOCK_WORDS + 1))
+    return np.frombuffer(b"".join(hashlib.blake2b(run.encode(), digest_size=8).digest() for run in runs), "<u8")
+
+
+@dataclass(frozen=True)
+class CopyingGuard:
+    blocks: NDArray[np.uint64]
+    """Sorted, which also drops their order."""
+
+    @classmethod
+    def fit(cls, texts: Sequence[str]) -> "CopyingGuard":
+        """Runs that three or more students share are quotations or stock phrases, and are let through."""
+        hashes = list(map(_run_hashes, texts))
+        runs, writers = np.unique(np.concatenate([np.unique(own) for own in hashes]), return_counts=True)
+        blocks = np.concatenate([own[::BLOCK_WORDS] for own in hashes])
+        return cls(np.setdiff1d(blocks, runs[writers >= 3]))
+
+    def save(self, folder: Path) -> None:
+        save_file({_KEY: self.blocks}, folder / _FILE)
+
+    @classmethod
+    def load(cls, folder: Path) -> "CopyingGuard":
+        return cls(load_file(folder / _FILE)[_KEY])
+
+    def is_copied(self, text: str) -> bool:
+        runs = _run_hashes(text)
+        return len(self.blocks) > 0 and bool(
+            (self.blocks.take(self.blocks.searchsorted(runs), mode="clip") == runs).any()
+        )

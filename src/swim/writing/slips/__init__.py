@@ -1,0 +1,1 @@
+"""Slip: put back the errors that a language model smooths away."""

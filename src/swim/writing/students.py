@@ -1,0 +1,33 @@
+"""All that the loop learns from real students beside the language model, kept in a writer's folder."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from swim.essay import Essay
+from swim.task import Task
+from swim.writing.copying_guard import CopyingGuard
+from swim.writing.planner import Planner
+from swim.writing.slips.slipper import Slipper
+
+
+@dataclass(frozen=True)
+class Students:
+    planner: Planner
+    slipper: Slipper
+    guard: CopyingGuard
+
+    @classmethod
+    def fit(cls, tasks: Mapping[str, Task], natural: Iterable[tuple[Essay, str]]) -> "Students":
+        """From rated essays, each with its text free of placeholders."""
+        essays = list(natural)
+        texts = [text for _, text in essays]
+        return cls(Planner.fit(tasks, essays), Slipper.fit(texts), CopyingGuard.fit(texts))
+
+    def save(self, folder: Path) -> None:
+        for part in (self.planner, self.slipper, self.guard):
+            part.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path, tasks: Mapping[str, Task]) -> "Students":
+        return cls(Planner.load(folder, tasks), Slipper.load(folder), CopyingGuard.load(folder))

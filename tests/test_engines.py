@@ -1,0 +1,97 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from tokenizers import Tokenizer
+
+from swim.models import onnx_engine
+from swim.models.decoding import Draft, Vocabulary
+from swim.models.onnx_cache import converted
+from swim.models.pacing import Pacer
+from swim.models.protocol import Request, Sampling
+from swim.writing.card import WriterCard
+from swim.writing.writers import trained_model
+
+CONTEXT, PROMPT = "Task: Tell a story about patience.\n", "Student overall5\nEssay"
+
+
+def request(seed, words=30, max_tokens=200, temperature=1.0):
+    return Request(CONTEXT, PROMPT, seed, max_tokens, Sampling(temperature), words)
+
+
+@pytest.fixture(scope="module")
+def engine(tiny_writer):
+    return trained_model(tiny_writer, WriterCard.load(tiny_writer))
+
+
+def test_int8_gives_the_chances_that_torch_does_with_the_adapter(engine, tiny_writer, tiny_llama):
+    import torch
+    from peft import PeftModel
+    from transformers import AutoModelForCausalLM
+
+    seen = []
+
+    class Watched(Draft):
+        def choose(self, candidates, logits):
+            seen.append((candidates[:5].copy(), logits[:5].copy()))
+            return super().choose(candidates, logits)
+
+    draft = Watched(request(1), engine.vocabulary)
+    engine.complete([Draft(request(2, max_tokens=6), engine.vocabulary), draft], lambda: None)
+    ids = engine.vocabulary.encode(CONTEXT) + engine.vocabulary.encode(PROMPT) + draft.opening() + draft.tokens[:-1]
+    model = PeftModel.from_pretrained(AutoModelForCausalLM.from_pretrained(tiny_llama), tiny_writer)
+
+    def largest_gap():
+        with torch.no_grad():
+            exact = model(torch.tensor([ids])).logits[0, -len(seen) :].numpy()
+        return max(
+            np.abs(row[candidates] - logits).max() for row, (candidates, logits) in zip(exact, seen, strict=True)
+        )
+
+    assert largest_gap() < 0.3
+    with model.disable_adapter():
+        assert largest_gap() > 1
+
+
+def test_a_draft_does_not_depend_on_its_neighbours_or_its_slot(engine, monkeypatch):
+    requests = [request(seed, words=10 + 6 * seed, max_tokens=60 + 25 * seed) for seed in range(9)]
+    alone = [engine.generate([one], lambda: None)[0] for one in requests]
+    monkeypatch.setattr(onnx_engine, "_MAX_BATCH", 2)
+    monkeypatch.setattr(engine, "cores", 2)
+    assert engine.generate(requests, lambda: None) == alone
+    assert len({reply.text for reply in alone}) > 5
+
+
+def test_a_cut_off_draft_is_a_failure_and_not_an_essay(engine):
+    (reply,) = engine.generate([request(1, max_tokens=3)], lambda: None)
+    assert (reply.text, reply.failure) == ("", "cut off at 3 tokens")
+
+
+def test_cues_follow_the_plan_and_only_an_early_end_is_refused():
+    pacer = Pacer(range(10, 20), end=0)
+    assert pacer.steer(19, written=95, planned=100) == 10
+    assert pacer.steer(0, written=30, planned=100) == 14
+    assert pacer.steer(0, written=90, planned=100) == 0
+    assert pacer.steer(7, written=500, planned=100) == 7
+
+
+def test_a_model_that_wants_to_loop_is_turned_aside(tiny_llama):
+    vocabulary = Vocabulary(Tokenizer.from_file(str(tiny_llama / "tokenizer.json")), frozenset([0]))
+    for temperature, loops in ((0, True), (0.5, False)):
+        draft = Draft(request(1, temperature=temperature), vocabulary)
+        for _ in range(20):
+            draft.choose(np.array([5, 6]), np.array([30, 0], np.float32))
+        assert (set(draft.tokens) == {5}) == loops
+
+
+def test_two_runs_at_once_convert_once(tiny_writer, tiny_llama, tmp_path, monkeypatch):
+    monkeypatch.setenv("SWIM_CACHE", str(tmp_path))
+    command = [sys.executable, "-m", "swim", "write", "--task", "asap-7", "--seed", "1", "--model", str(tiny_writer)]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in range(2)]
+    (first, first_log), (second, second_log) = (run.communicate() for run in runs)
+    assert [run.returncode for run in runs] == [0, 0]
+    assert first == second
+    assert (first_log + second_log).count("Preparing the writer") == 1
+    folders = [path for path in (tmp_path / "writers").iterdir() if path.is_dir()]
+    assert folders == [converted(str(tiny_llama.resolve()), None, tiny_writer)]
