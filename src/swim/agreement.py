@@ -1,6 +1,6 @@
 """Quadratic weighted kappa, and its averages over tasks and traits as the SWIM paper takes them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,17 +10,41 @@ from swim.rubric import Profile
 
 Pair = tuple[str, Profile, Profile]
 """A task's id and two opinions of one essay."""
+Resampled = NDArray[np.float64]
+"""A statistic of a sample, then of each of its resamples; NaN where undefined."""
+
+MIN_ESSAYS_AT_FIXED_LENGTH = 20
+_LENGTH_DEGREE = 3
+_RESAMPLES_AT_ONCE = 100
 
 
-def _kappas(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Along the last axis; NaN where undefined."""
-    observed = ((first - second) ** 2).mean(-1)
-    by_chance = first.var(-1) + second.var(-1) + (first.mean(-1) - second.mean(-1)) ** 2
-    defined = (by_chance > 1e-12) & (first.shape[-1] > 1)
-    return np.where(defined, 1 - observed / np.where(defined, by_chance, 1), np.nan)
+def resampled_sums(columns: NDArray[np.float64], resamples: int, rng: np.random.Generator) -> NDArray[np.float64]:
+    """The sum of each column, then its sums over rows drawn with replacement."""
+    count, sums = len(columns), [columns.sum(0, keepdims=True)]
+    for start in range(0, resamples, _RESAMPLES_AT_ONCE):
+        drawn = rng.integers(count, size=(min(_RESAMPLES_AT_ONCE, resamples - start), count))
+        sums.append(np.array([np.bincount(row, minlength=count) for row in drawn], float) @ columns)
+    return np.concatenate(sums)
 
 
-def _number(value: ArrayLike) -> float | None:
+def _terms(levels: NDArray[np.float64], lengths: NDArray[np.float64] | None = None) -> NDArray[np.float64]:
+    """What each essay adds to the sums that kappa needs. `levels` has a column for each opinion."""
+    rest = levels - levels.mean(0)
+    if lengths is not None:
+        curve = np.vander(np.sqrt(lengths / max(lengths.max(), 1)), _LENGTH_DEGREE + 1)
+        rest -= curve @ np.linalg.lstsq(curve, rest)[0]
+    return np.column_stack([np.ones(len(levels)), np.diff(levels) ** 2, rest, rest.prod(1)])
+
+
+def _kappas(sums: NDArray[np.float64]) -> Resampled:
+    """Disagreement by chance is the observed one plus twice the covariance."""
+    _, observed, first, second, product = (sums / np.maximum(sums[:, :1], 1)).T
+    by_chance = observed + 2 * (product - first * second)
+    defined = (by_chance > 1e-9) & (sums[:, 0] > 1)
+    return np.where(defined & defined[0], 1 - observed / np.where(defined, by_chance, 1), np.nan)
+
+
+def number(value: ArrayLike) -> float | None:
     return None if np.isnan(value) else float(np.asarray(value))
 
 
@@ -30,7 +54,67 @@ def qwk(first: Sequence[float], second: Sequence[float]) -> float | None:
     It uses the distances between the levels themselves, so levels that nobody gave still count. It is undefined
     (None) for fewer than two essays, and when both sides give one and the same level throughout.
     """
-    return _number(_kappas(np.array(first, float), np.array(second, float))) if len(first) else None
+    levels = np.array([first, second], float).T
+    return number(_kappas(_terms(levels).sum(0, keepdims=True))[0]) if len(first) else None
+
+
+@dataclass(frozen=True)
+class Kappas:
+    """Kappa for each task and trait. Tasks are never pooled, and an undefined kappa is left out of every average."""
+
+    cells: dict[str, dict[str, Resampled]]
+    resamples: int
+
+    @classmethod
+    def of(
+        cls, pairs: Sequence[Pair], resamples: int = 0, seed: int = 0, lengths: Sequence[int] | None = None
+    ) -> "Kappas":
+        """Essays are resampled within each task.
+
+        With `lengths`, chance is two opinions that are independent *given the essay's length*: each is fitted with
+        a cubic in the root of the length, and only what the fits leave over earns credit.
+        """
+        places: dict[str, list[int]] = {}
+        for place, (task, _, _) in enumerate(pairs):
+            places.setdefault(task, []).append(place)
+        rng, cells = np.random.default_rng(seed), {}
+        for task, group in sorted(places.items()):
+            held = None if lengths is None else np.array([lengths[place] for place in group], float)
+            cells[task] = _task_kappas([pairs[place] for place in group], held, resamples, rng)
+        return cls(cells, resamples)
+
+    def by_trait(self) -> dict[str, Resampled]:
+        traits = dict.fromkeys(trait for row in self.cells.values() for trait in row)
+        return {trait: self._mean(row[trait] for row in self.cells.values() if trait in row) for trait in traits}
+
+    def by_task(self) -> dict[str, Resampled]:
+        return {task: self._mean(row.values()) for task, row in self.cells.items()}
+
+    def trait_level(self, traits: Collection[str] | None = None) -> Resampled:
+        """Averaged over tasks, then over all traits or the given ones."""
+        return self._mean(values for name, values in self.by_trait().items() if traits is None or name in traits)
+
+    def task_level(self) -> Resampled:
+        """Averaged over traits, then over tasks."""
+        return self._mean(self.by_task().values())
+
+    def _mean(self, arrays: Iterable[Resampled]) -> Resampled:
+        stack = np.ma.masked_invalid(np.array(list(arrays)).reshape(-1, self.resamples + 1))
+        return np.ma.filled(stack.mean(0), np.nan) if len(stack) else np.full(self.resamples + 1, np.nan)
+
+
+def _task_kappas(
+    pairs: Sequence[Pair], lengths: NDArray[np.float64] | None, resamples: int, rng: np.random.Generator
+) -> dict[str, Resampled]:
+    traits = list(dict.fromkeys(name for _, first, second in pairs for name in first if name in second))
+    terms = np.zeros((len(pairs), len(traits), 5))
+    for column, trait in enumerate(traits):
+        rows = [row for row, (_, first, second) in enumerate(pairs) if trait in first and trait in second]
+        if lengths is None or len(rows) >= MIN_ESSAYS_AT_FIXED_LENGTH:
+            levels = np.array([(pairs[row][1][trait], pairs[row][2][trait]) for row in rows], float)
+            terms[rows, column] = _terms(levels, None if lengths is None else lengths[rows])
+    sums = resampled_sums(terms.reshape(len(pairs), -1), resamples, rng).reshape(resamples + 1, len(traits), 5)
+    return {trait: _kappas(sums[:, column]) for column, trait in enumerate(traits)}
 
 
 @dataclass(frozen=True)
@@ -52,49 +136,23 @@ class Agreement:
 
 def agreement(pairs: Iterable[Pair], resamples: int = 0, seed: int = 0) -> Agreement:
     """With `resamples`, adds 95% bootstrap intervals, drawing essays within each task."""
-    groups: dict[str, list[tuple[Profile, Profile]]] = {}
-    for task, first, second in pairs:
-        groups.setdefault(task, []).append((first, second))
-    rng = np.random.default_rng(seed)
-    # Entry 0 of each array is the sample itself; the rest are its resamples.
-    cells: dict[str, dict[str, NDArray[np.float64]]] = {}
-    for task, group in sorted(groups.items()):
-        cells[task], task_seed = {}, rng.integers(2**32)
-        for trait in dict.fromkeys(name for first, _ in group for name in first):
-            levels = np.array([(a[trait], b[trait]) for a, b in group if trait in a and trait in b], float).T
-            if levels.size:
-                cells[task][trait] = _resampled_kappas(levels, resamples, np.random.default_rng(task_seed))
+    listed = list(pairs)
+    kappas = Kappas.of(listed, resamples, seed)
+    trait_level, task_level = kappas.trait_level(), kappas.task_level()
 
-    def mean(arrays: Iterable[NDArray[np.float64]]) -> NDArray[np.float64]:
-        stack = np.ma.masked_invalid(np.array(list(arrays)).reshape(-1, resamples + 1))
-        return np.ma.filled(stack.mean(0), np.nan) if len(stack) else np.full(resamples + 1, np.nan)
+    def points(arrays: Mapping[str, Resampled]) -> dict[str, float | None]:
+        return {name: number(values[0]) for name, values in arrays.items()}
 
-    def points(arrays: Mapping[str, NDArray[np.float64]]) -> dict[str, float | None]:
-        return {name: _number(values[0]) for name, values in arrays.items()}
-
-    traits = dict.fromkeys(trait for row in cells.values() for trait in row)
-    by_trait = {trait: mean(row[trait] for row in cells.values() if trait in row) for trait in traits}
-    by_task = {task: mean(row.values()) for task, row in cells.items()}
-    trait_level, task_level = mean(by_trait.values()), mean(by_task.values())
     return Agreement(
-        cells={task: points(row) for task, row in cells.items()},
-        by_trait=points(by_trait),
-        by_task=points(by_task),
-        trait_qwk=_number(trait_level[0]),
-        task_qwk=_number(task_level[0]),
-        essays=sum(map(len, groups.values())),
+        cells={task: points(row) for task, row in kappas.cells.items()},
+        by_trait=points(kappas.by_trait()),
+        by_task=points(kappas.by_task()),
+        trait_qwk=number(trait_level[0]),
+        task_qwk=number(task_level[0]),
+        essays=len(listed),
         trait_interval=interval(trait_level[1:]),
         task_interval=interval(task_level[1:]),
     )
-
-
-def _resampled_kappas(levels: NDArray[np.float64], resamples: int, rng: np.random.Generator) -> NDArray[np.float64]:
-    count = levels.shape[1]
-    parts = [_kappas(levels[:1], levels[1:])]
-    for start in range(0, resamples, 100):  # in blocks, to bound memory
-        drawn = rng.integers(count, size=(min(100, resamples - start), count))
-        parts.append(_kappas(levels[0][drawn], levels[1][drawn]))
-    return np.concatenate(parts)
 
 
 def interval(resampled: NDArray[np.float64]) -> tuple[float, float] | None:

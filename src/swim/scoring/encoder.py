@@ -12,19 +12,13 @@ from safetensors.numpy import load_file
 from swim.scoring.encoder_model import WindowEncoder
 from swim.scoring.protocol import Score, ScorerCard
 from swim.scoring.ridge import Arrays, head_scores, of_task, standardised
-from swim.text.placeholders import without_marks
+from swim.text.plain import plain
 
 MODEL_FOLDER = "encoder"
 HEADS_FILE = "heads.safetensors"
 LENGTHS = 3
 _BLOCK = 512
 _LENGTH_WEIGHT = 0.7
-_STRAIGHT = str.maketrans("’‘“”–—", "''\"\"--")
-
-
-def plain(text: str) -> str:
-    """Without an anonymiser's marks, paragraphs or curly quotes, which tell where an essay came from and no more."""
-    return " ".join(without_marks(text).translate(_STRAIGHT).split())
 
 
 def lengths(texts: Sequence[str]) -> NDArray[np.float64]:

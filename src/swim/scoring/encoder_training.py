@@ -17,13 +17,15 @@ from transformers import get_linear_schedule_with_warmup
 from swim.corpus.store import by_task
 from swim.errors import SwimError
 from swim.essay import Essay
+from swim.models.fitting import keep_freed_memory
 from swim.models.hub import model_folder
 from swim.progress import progress
-from swim.scoring.encoder import HEADS_FILE, MODEL_FOLDER, design, lengths, plain, readings
+from swim.scoring.encoder import HEADS_FILE, MODEL_FOLDER, design, lengths, readings
 from swim.scoring.encoder_model import DEFAULT_BASE, Window, WindowEncoder
 from swim.scoring.ridge import fit_head, fully_rated, under_task
 from swim.scoring.training import ScorerJob
 from swim.settings import Settings
+from swim.text.plain import plain
 
 _BATCH = 8
 _WINDOWS_A_STEP = 2  # a fresh draw each pass costs half as much as the whole essay, and is harder to memorise
@@ -57,6 +59,7 @@ def fit(job: ScorerJob) -> dict[str, Any]:
     examples: list[_Example] = []
     for _, essays, shares in rated.values():
         examples += _examples(encoder, essays, shares, examples[-1].outputs[-1] + 1 if examples else 0)
+    keep_freed_memory()
     _fine_tune(encoder, examples, settings)
     encoder.model.save_pretrained(job.folder / MODEL_FOLDER)
     encoder.tokenizer.save_pretrained(job.folder / MODEL_FOLDER)

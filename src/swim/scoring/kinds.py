@@ -31,7 +31,8 @@ KINDS = {
     "fast": Kind("fast", "fast_training", "scorer", ("lightgbm", "scipy")),
     "length": Kind("length", "length"),
     "arts": Kind("arts", "arts_training", "train", ("datasets", "accelerate"), ("torch", "transformers")),
-    "encoder": Kind("encoder", "encoder_training", "train", ("accelerate",), ("torch", "transformers")),
+    "encoder": Kind("encoder", "encoder_training", "train", (), ("torch", "transformers")),
+    "linguistic": Kind("linguistic", "linguistic"),
 }
 
 
