@@ -1,0 +1,137 @@
+"""A few plain sentences on one run. Each word of judgement has its figure beside it."""
+
+from collections.abc import Iterator
+
+from swim.evaluation.realism import Cohort, Comparison
+from swim.evaluation.results import Figure, Results, Run, Sample
+from swim.report.wording import COHORTS, counted, listed, number, with_interval
+from swim.text.mistakes import KINDS
+
+_FOLLOWING = (
+    (0.6, "follow their profiles well"),
+    (0.4, "follow their profiles moderately"),
+    (0.2, "follow their profiles weakly"),
+    (-1.1, "hardly follow their profiles"),
+)
+_TELLING = (
+    (0.9, "A detector easily tells them from real students’ essays"),
+    (0.7, "A detector often tells them from real students’ essays"),
+    (0.6, "A detector sometimes tells them from real students’ essays"),
+    (0.0, "A detector can hardly tell them from real students’ essays"),
+)
+_WIDEST_INTERVAL = 0.3
+_FEWEST_ESSAYS = 20  # below this, a bootstrap interval is itself unreliable
+
+
+def verdict(run: Run, results: Results) -> list[tuple[str, str]]:
+    """Each finding as a short statement and the figures behind it."""
+    return [*_alignment(run, results), *_detection(run), *_errors(run), *_copying(run), *_unusable(run)]
+
+
+def _band(figure: Figure, count: int, bands: tuple[tuple[float, str], ...]) -> str | None:
+    """None where the sample is too small to say."""
+    if figure.value is None or count < _FEWEST_ESSAYS:
+        return None
+    if figure.interval and figure.interval[1] - figure.interval[0] > _WIDEST_INTERVAL:
+        return None
+    return next(words for least, words in bands if figure.value >= least)
+
+
+def _qwk(sample: Sample | None, judge: str) -> float | None:
+    judged = sample.judged.get(judge) if sample else None
+    return judged.alignment.trait_qwk.value if judged and judged.alignment else None
+
+
+def _alignment(run: Run, results: Results) -> Iterator[tuple[str, str]]:
+    unknown = "Whether the essays follow their profiles is"
+    if not any(judged.alignment for judged in run.judged.values()):
+        yield f"{unknown} not measured.", "No essay has a target." if run.judged else "No judge could score them."
+        return
+    alignment = run.judged[run.headline].alignment if run.headline else None
+    if run.headline is None or alignment is None:
+        yield (
+            f"{unknown} not established.",
+            "There is no judge apart from the writer, so the agreement shown below may flatter it.",
+        )
+        return
+    if alignment.trait_qwk.value is None:
+        yield f"{unknown} undefined.", "QWK needs two or more essays on a task, and levels that vary."
+        return
+    band = _band(alignment.trait_qwk, alignment.essays, _FOLLOWING)
+    figures = [
+        f"Trait-level QWK is {with_interval(alignment.trait_qwk)} on {counted(alignment.essays, 'essay')} under the "
+        f"judge “{run.headline}”, and {number(alignment.fixed_length_qwk.value)} with length held fixed."
+    ]
+    if (real := _qwk(run.real, run.headline)) is not None:
+        figures.append(f"Real essays reach {number(real)} under that judge.")
+    for judge in results.judges:
+        if judge.role == "length" and (by_length := _qwk(run, judge.name)) is not None:
+            figures.append(f"A judge that sees only length gives {number(by_length)}.")
+    if run.standing[run.headline].verdict == "unknown":
+        figures.append("Whether the judge had a part in making the essays is not known.")
+    yield f"The essays {band}." if band else "There are too few essays to judge their agreement.", " ".join(figures)
+
+
+def _detection(run: Run) -> Iterator[tuple[str, str]]:
+    if run.detector is None or run.detector.auc.value is None:
+        yield "Whether they pass for real students’ essays is not measured.", ""
+        return
+    auc, pairs = run.detector.auc, run.detector.pairs
+    yield (
+        f"{_band(auc, pairs, _TELLING) or 'There are too few essays to judge whether they pass for real ones'}.",
+        f"Its AUC is {with_interval(auc)} on {counted(pairs, 'pair')}, where 0.5 is chance.",
+    )
+
+
+def _gap(comparison: Comparison) -> str | None:
+    if comparison.difference is None or comparison.difference.interval is None:
+        return None
+    low, high = comparison.difference.interval
+    return "more" if low > 0 else "fewer" if high < 0 else None
+
+
+def _is_comparable(cohort: Cohort) -> bool:
+    return min(cohort.essays, cohort.real_essays) >= _FEWEST_ESSAYS
+
+
+def _errors(run: Run) -> Iterator[tuple[str, str]]:
+    cohorts = run.realism.cohorts if run.realism else {}
+    names = [name for name, cohort in cohorts.items() if name != "all" and _is_comparable(cohort)]
+    for name in names or [name for name, cohort in cohorts.items() if name == "all" and cohort.measures]:
+        errors = {kind: cohorts[name].measures[kind] for kind in KINDS}
+        rates = listed(
+            [
+                f"{kind} {number(error.run.mean)}" + (f" against {number(error.real.mean)}" if error.real else "")
+                for kind, error in errors.items()
+            ]
+        )
+        kinds = {way: [kind for kind in KINDS if _gap(errors[kind]) == way] for way in ("fewer", "more")}
+        gaps = [f"{way} {listed(found)} errors" for way, found in kinds.items() if found]
+        who = "The writers" if name == "all" else COHORTS[name]
+        if not _is_comparable(cohorts[name]):
+            statement = "There are too few essays, or no real ones, to compare their errors."
+        elif gaps:
+            statement = f"{who} make {', and '.join(gaps)}{',' * (len(gaps) - 1)} than real ones."
+        else:
+            statement = f"{who}’ error rates do not clearly differ from real ones’."
+        yield statement, f"Per 100 words: {rates}."
+
+
+def _copying(run: Run) -> Iterator[tuple[str, str]]:
+    copies, repeats = sum(part.near_duplicates for part in run.copying.values()), run.collapse.near_duplicates
+    repeats = max(repeats, run.collapse.duplicates)
+    faults = [f"{counted(copies, 'near-duplicate')} of training essays"] * bool(copies)
+    faults += [f"{counted(repeats, 'essay')} repeating an earlier one"] * bool(repeats)
+    longest = max((part.longest_run for part in run.copying.values()), default=None)
+    if longest is None:
+        detail = "Copying from training essays is not measured."
+    else:
+        detail = f"The longest run shared with a training essay is {longest or 'under 8'} words."
+    clean = "No essay repeats another" + (" or a training essay." if run.copying else ".")
+    yield f"The run has {listed(faults)}." if faults else clean, detail
+
+
+def _unusable(run: Run) -> Iterator[tuple[str, str]]:
+    counts = {"Empty essays": run.empty, "Essays without a target": run.without_target}
+    if any(counts.values()):
+        yield "", " ".join(f"{what}: {count:,}." for what, count in counts.items() if count)
