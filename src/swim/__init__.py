@@ -11,7 +11,7 @@ from swim.task import Task
 if TYPE_CHECKING:
     from swim.api.corpora import import_asap
     from swim.api.scoring import score
-    from swim.api.training import train_scorer, train_sft
+    from swim.api.training import train_grpo, train_scorer, train_sft
     from swim.api.writing import write
     from swim.writing.loop import WritingFailed
 
@@ -20,6 +20,7 @@ _HOMES = {
     "WritingFailed": "writing.loop",
     "import_asap": "api.corpora",
     "score": "api.scoring",
+    "train_grpo": "api.training",
     "train_scorer": "api.training",
     "train_sft": "api.training",
     "write": "api.writing",
@@ -32,6 +33,7 @@ __all__ = [
     "import_asap",
     "score",
     "tasks",
+    "train_grpo",
     "train_scorer",
     "train_sft",
     "write",

@@ -10,11 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_cache_path
 
 from swim.errors import SwimError
+from swim.processes import is_first, on_first, wait_for_all
 
-_UNFINISHED = "unfinished"
+CHECKPOINTS = "checkpoints"
+UNFINISHED = "unfinished"
+_LOCK = "unfinished.lock"
 
 
 def cache_folder() -> Path:
@@ -79,24 +83,49 @@ def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any]:
     return content
 
 
-@contextmanager
-def resumable_folder(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
-    """Hold a folder for long work. It must be new, or left unfinished by the very same job."""
-    marker = folder / _UNFINISHED
-    digest = hashlib.sha256(json.dumps(job, sort_keys=True, default=str).encode()).hexdigest()
+def is_unfinished(folder: Path) -> bool:
+    return (folder / UNFINISHED).exists()
+
+
+def _claim(folder: Path, digest: str, lock: BaseFileLock) -> None:
+    marker = folder / UNFINISHED
     if not marker.exists():
         check_new_folder(folder)
         folder.mkdir(parents=True, exist_ok=True)
         marker.write_text(digest)
-    elif marker.read_text() != digest:
+    elif marker.read_text() not in (digest, ""):  # empty if a kill came between making and writing it
         raise SwimError(
             f"{folder} holds an unfinished run with other data or settings. Repeat that command to finish it, "
             "or choose another folder."
         )
     try:
+        lock.acquire(blocking=False)
+    except Timeout as error:
+        raise SwimError(f"Another run is at work in {folder}. Wait for it, or choose another folder.") from error
+
+
+@contextmanager
+def resumable_folder(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
+    """Hold a folder for long work. It must be new, or left unfinished by the very same job.
+
+    Every process of a launch enters together. `CHECKPOINTS` in the folder is removed once the work is done.
+    """
+    digest = hashlib.sha256(json.dumps(job, sort_keys=True, default=str).encode()).hexdigest()
+    lock = FileLock(folder / _LOCK)
+
+    def let_go() -> None:
+        (folder / UNFINISHED).unlink()
+        shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
+        lock.release()
+        (folder / _LOCK).unlink(missing_ok=True)
+
+    on_first(lambda: _claim(folder, digest, lock))
+    try:
         yield
     except BaseException:
-        if list(folder.iterdir()) == [marker]:  # nothing to resume, so do not stand in a corrected command's way
-            marker.unlink()
+        if is_first() and all(path.is_dir() or path.name in (UNFINISHED, _LOCK) for path in folder.rglob("*")):
+            let_go()  # nothing to resume, so do not stand in a corrected command's way
+        lock.release()
         raise
-    marker.unlink(missing_ok=True)
+    wait_for_all()
+    on_first(let_go)

@@ -5,7 +5,8 @@ from support.corpus import small_corpus
 _SYMBOLS = "{ } [ ] _ = | {} [] __ == || {{ }} [[ ]]"
 _CHAT = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
-    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n"
+    "{% if enable_thinking is not defined or enable_thinking %}<think>{% endif %}{% endif %}"
 )
 
 
@@ -50,5 +51,29 @@ def tiny_model(folder, architecture, pretraining_steps=100):
         optimizer.step()
         optimizer.zero_grad()
     model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def tiny_t5(folder):
+    """With a vocabulary of whole words, so that it learns the form of an answer in a few steps."""
+    import torch
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+    from transformers import PreTrainedTokenizerFast, T5Config, T5ForConditionalGeneration
+
+    corpus = small_corpus()
+    names = [name.replace("_", " ") for task in corpus.tasks.values() for name in task.rubric.names]
+    texts = [essay.text for essay in corpus.essays] + [f"{level}," for level in (*range(31), "nan")] + names
+    words = Tokenizer(models.WordLevel(unk_token="<unk>"))
+    words.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.Metaspace(), pre_tokenizers.Punctuation()])
+    words.decoder = decoders.Metaspace()
+    words.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
+    words.train_from_iterator(texts, trainers.WordLevelTrainer(special_tokens=["<pad>", "</s>", "<unk>"]))
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=words, pad_token="<pad>", eos_token="</s>", unk_token="<unk>")
+    torch.manual_seed(0)
+    sizes = {"d_model": 48, "d_kv": 12, "d_ff": 96, "num_layers": 1, "num_heads": 4}
+    T5ForConditionalGeneration(T5Config(vocab_size=len(tokenizer), **sizes, decoder_start_token_id=0)).save_pretrained(
+        folder
+    )
     tokenizer.save_pretrained(folder)
     return folder

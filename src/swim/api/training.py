@@ -1,12 +1,11 @@
-"""`swim.train_scorer` and `swim.train_sft`."""
+"""`swim.train_scorer`, `swim.train_sft` and `swim.train_grpo`."""
 
 from pathlib import Path
 from typing import Any
 
 from swim.corpus.store import Corpus
-from swim.errors import require_extra
 from swim.scoring import training as scorer_training
-from swim.training.settings import SftSettings
+from swim.training.settings import GrpoSettings, SftSettings
 
 
 def train_scorer(
@@ -20,8 +19,18 @@ def train_scorer(
 def train_sft(corpus: str | Path, *, out: str | Path, fold: int = 0, **settings: Any) -> Path:
     """Fine-tune a writer for `swim.write(model=out)`. `settings` are the fields of `SftSettings`."""
     checked, loaded = SftSettings.of(**settings), Corpus.load(Path(corpus))
-    require_extra("train", "torch", "transformers", "peft", "trl", "datasets")
+    checked.check_machine()
     from swim.training import sft
 
     sft.train_sft(loaded, fold, Path(out), checked)
+    return Path(out)
+
+
+def train_grpo(corpus: str | Path, *, start: str | Path, out: str | Path, fold: int = 0, **settings: Any) -> Path:
+    """Train the writer `start` (a folder, or "builtin") to hit its profiles. `settings` are `GrpoSettings`' fields."""
+    checked = GrpoSettings.of(**settings)
+    checked.check_machine()
+    from swim.training import grpo
+
+    grpo.train_grpo(Path(corpus), fold, start, Path(out), checked)
     return Path(out)

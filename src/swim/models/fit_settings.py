@@ -13,5 +13,6 @@ class FitSettings(Settings):
     warmup: float = Field(0.03, ge=0, lt=1)
     """The share of the steps over which the learning rate rises to its peak."""
     accumulation: int = Field(1, gt=0)
+    """Batches in a step. Several processes share them, each taking at least one."""
     save_every: int = Field(50, gt=0)
     seed: int = Field(0, ge=0, lt=2**32)

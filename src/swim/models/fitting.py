@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import math
 import platform
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -14,10 +15,12 @@ from torch.nn.utils.rnn import pad_sequence
 
 from swim.models.fit_settings import FitSettings
 from swim.models.transformers_engine import has_bf16
+from swim.processes import process_count
 from swim.progress import say
+from swim.storage import CHECKPOINTS
 
-CHECKPOINTS = "checkpoints"
 UNTAUGHT = -100
+PAD_TO_MULTIPLE = 16  # few distinct shapes, so that matrix kernels are reused
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 Item = TypeVar("Item")
@@ -43,8 +46,7 @@ def batches_by_length(
     return batches
 
 
-def padded(sequences: Sequence[Sequence[int]], value: int, multiple: int = 16) -> torch.Tensor:
-    """Padded on the right, to one of few widths, so that matrix kernels are reused."""
+def padded(sequences: Sequence[Sequence[int]], value: int, multiple: int = PAD_TO_MULTIPLE) -> torch.Tensor:
     block = pad_sequence([torch.tensor(ids) for ids in sequences], batch_first=True, padding_value=value)
     return torch.nn.functional.pad(block, (0, -block.shape[1] % multiple), value=value)
 
@@ -63,7 +65,8 @@ def trainer_arguments(settings: FitSettings, out: Path) -> dict[str, Any]:
         "lr_scheduler_type": "cosine",
         "warmup_steps": settings.warmup,
         "per_device_train_batch_size": 1,
-        "gradient_accumulation_steps": settings.accumulation,
+        "gradient_accumulation_steps": math.ceil(settings.accumulation / process_count()),
+        "ddp_find_unused_parameters": False,
         "bf16": has_bf16(),
         "use_cpu": not torch.cuda.is_available(),
         "remove_unused_columns": False,

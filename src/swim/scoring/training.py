@@ -14,6 +14,7 @@ from swim.corpus.folds import leaks
 from swim.corpus.store import Corpus, by_task
 from swim.errors import SwimError
 from swim.essay import Essay
+from swim.processes import on_first
 from swim.progress import say
 from swim.provenance import Provenance
 from swim.scoring.kinds import kind_module, load_scorer, measure, write_card
@@ -22,6 +23,7 @@ from swim.storage import resumable_folder, write_json
 from swim.task import Task
 
 MIN_ESSAYS_A_TASK = 10
+_TRAINED_BY_ALL_PROCESSES = ("arts",)
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,17 @@ def train_scorer(
     job = ScorerJob(corpus.tasks, essays, out, dict(options or {}))
     with resumable_folder(out, {"kind": kind, "options": job.options, "learned_from": learned_from.to_dict()}):
         started = time.perf_counter()
-        write_card(out, ScorerCard(kind, corpus.tasks, learned_from, trainer.fit(job)))
-        seconds = time.perf_counter() - started
-        tested = measure(load_scorer(out), corpus.split(fold, "test"))
-        found = agreement([(essay.task, essay.ratings, essay.measured) for essay in tested], resamples=1000)
-        metrics = {"version": 1, "kind": kind, "fold": fold, "split": split, "training_seconds": round(seconds, 1)}
-        metrics |= {"unscored": sum(not essay.measured for essay in tested)} | asdict(found)
-        write_json(out / "metrics.json", metrics)
+        details = trainer.fit(job) if kind in _TRAINED_BY_ALL_PROCESSES else on_first(lambda: trainer.fit(job))
+        card, seconds = ScorerCard(kind, corpus.tasks, learned_from, details), time.perf_counter() - started
+        return on_first(lambda: _save_and_test(out, card, corpus.split(fold, "test"), seconds))
+
+
+def _save_and_test(out: Path, card: ScorerCard, essays: Sequence[Essay], seconds: float) -> dict[str, Any]:
+    write_card(out, card)
+    tested = measure(load_scorer(out), essays)
+    found = agreement([(essay.task, essay.ratings, essay.measured) for essay in tested], resamples=1000)
+    metrics = {"version": 1, "kind": card.kind, "fold": card.learned_from.fold, "split": card.learned_from.split}
+    metrics |= {"training_seconds": round(seconds, 1), "unscored": sum(not essay.measured for essay in tested)}
+    metrics |= asdict(found)
+    write_json(out / "metrics.json", metrics)
     return metrics

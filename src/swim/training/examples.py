@@ -8,6 +8,8 @@ from typing import Any
 from swim.corpus.store import by_task
 from swim.errors import SwimError
 from swim.essay import Essay
+from swim.models.chat import chat_text
+from swim.models.fitting import UNTAUGHT
 from swim.models.pacing import CUE_COUNT, Pacer
 from swim.task import Task
 from swim.text.restore import Restored, restore
@@ -15,7 +17,6 @@ from swim.text.style import measure_style
 from swim.text.words import sentences, word_count
 from swim.writing.brief import Brief, student_header, task_header
 
-UNTAUGHT = -100
 _SHARE_WITH_PASSAGE = 0.25  # enough to teach reading one, without paying for its tokens every time
 
 
@@ -46,6 +47,16 @@ def spare_tokens(tokenizer: Any, texts: Sequence[str]) -> list[int]:
     raise SwimError("This model's tokenizer has too few symbol tokens for pace cues. Choose another base model.")
 
 
+def _taught(text: str, start: int, natural: Restored, tokenizer: Any) -> tuple[list[int], list[int]]:
+    """The tokens and labels of the part of an essay at `start`. Our guesses at placeholders are read, not taught."""
+    encoded = tokenizer(text, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True)
+    labels = [
+        UNTAUGHT if any(start + begin < stop and first < start + end for first, stop in natural.guesses) else token
+        for token, (begin, end) in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)
+    ]
+    return encoded["input_ids"], labels
+
+
 def paced_example(task: Task, essay: Essay, natural: Restored, tokenizer: Any, pacer: Pacer, seed: int) -> Example:
     """The header, then each sentence after its pace cue. Only the essay is taught."""
     rng = random.Random(f"{seed} {essay.id}")
@@ -59,22 +70,17 @@ def paced_example(task: Task, essay: Essay, natural: Restored, tokenizer: Any, p
     for sentence in sentences(" " + natural.text):
         ids.append(pacer.cue(left))
         labels.append(ids[-1] if start >= 0 else UNTAUGHT)
-        encoded = tokenizer(sentence, add_special_tokens=False, return_offsets_mapping=True)
-        for token, (begin, end) in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True):
-            guessed = any(start + begin < stop and first < start + end for first, stop in natural.guesses)
-            ids.append(token)
-            labels.append(UNTAUGHT if guessed else token)
+        tokens, taught = _taught(sentence, start, natural, tokenizer)
+        ids += tokens
+        labels += taught
         start += len(sentence)
         left -= word_count(sentence)
     return Example(essay.id, [*ids, pacer.end], [*labels, pacer.end])
 
 
-def batches_by_length(examples: Sequence[Example], max_essays: int, max_tokens: int) -> list[list[Example]]:
-    """Batches of essays of like length, so that next to nothing is spent on padding."""
-    batches: list[list[Example]] = []
-    for example in sorted(examples, key=lambda example: len(example.input_ids)):
-        if batches and len(batches[-1]) < max_essays and (len(batches[-1]) + 1) * len(example.input_ids) <= max_tokens:
-            batches[-1].append(example)
-        else:
-            batches.append([example])
-    return batches
+def chat_example(essay: Essay, natural: Restored, tokenizer: Any, messages: tuple[str, str]) -> Example:
+    """The paper's prompt through the model's chat template, then the essay as its reply. Only the reply is taught."""
+    prompt = tokenizer(chat_text(tokenizer, *messages), add_special_tokens=False)["input_ids"]
+    ids, labels = _taught(natural.text, 0, natural, tokenizer)
+    end = tokenizer.eos_token_id
+    return Example(essay.id, [*prompt, *ids, end], [UNTAUGHT] * len(prompt) + [*labels, end])

@@ -4,11 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from swim import builtin
 from swim.provenance import Provenance
 from swim.storage import read_manifest, write_manifest
 from swim.task import Task
 
 FORMAT_VERSION = 1
+BUILTIN_NAME = "builtin"
+
+
+def writer_folder(name: str | Path) -> Path:
+    return builtin.WRITER if name == BUILTIN_NAME else Path(name)
 
 
 @dataclass(frozen=True)

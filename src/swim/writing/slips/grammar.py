@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from swim.text.words import WORD
 
 _VERBS = (
-    "affect allow ask believe call create decide describe end explain fail happen help learn like live look love mention "
-    "need open play realize remind seem show start state talk tell turn use walk want watch work"
+    "affect allow ask believe call create decide describe end explain fail happen help learn like live look love "
+    "mention need open play realize remind seem show start state talk turn use walk want work"
 ).split()
-_IRREGULAR = "become come feel find get give keep know make mean say see take think understand write".split()
+_IRREGULAR = "become come feel find get give keep know make mean say see take tell think understand write".split()
+_WITH_S = {verb: f"{verb}s" for verb in _VERBS + _IRREGULAR}
+_WITH_ED = {verb: f"{verb.removesuffix('e')}ed" for verb in _VERBS}
 _PARTICIPLES = {
     f"{verb}d": verb for verb in "change damage expose force place remove scare suppose surprise use".split()
 }
@@ -28,6 +30,13 @@ _AUXILIARIES = "can could will would should may might must do does did don't doe
 _TAKES_BARE_VERB = (
     f"{_AUXILIARIES} let lets make makes made making help helps helped have has had see watch that of is was"
 )
+_LINKERS = "of to with on for about from in using having"
+_SINGULAR = {"are": "is", "were": "was", "have": "has"}
+_PLURAL = {"doesn't": "don't", "has": "have", "does": "do", "goes": "go"}
+
+
+def _reversed(forms: dict[str, str]) -> dict[str, str]:
+    return {form: verb for verb, form in forms.items()}
 
 
 @dataclass(frozen=True)
@@ -57,23 +66,17 @@ RULES = (
     Rule("loose_for_lose", {"lose": "loose", "losing": "loosing"}, before=f"{_AUXILIARIES} you they are was"),
     Rule("of_for_have", {"have": "of"}, before="could should would must"),
     Rule("a_for_an", {"an": "a"}, after=r"(?!one|eu|us|uni|and|or\b)[aeiou]\w\w+ hour"),
-    Rule("singular_after_plural", {"are": "is", "were": "was", "have": "has"}, before="they we you"),
-    Rule("singular_after_people", {"are": "is", "were": "was", "have": "has"}, "people kids parents computers books", "",
-         "of to with on for about from in using having"),
-    Rule("singular_after_there", {"are": "is", "were": "was"}, "there", "many two three several lots people other"),
-    Rule("plural_after_singular", {"doesn't": "don't", "has": "have", "does": "do", "goes": "go"}, "he she it", "",
-         _TAKES_BARE_VERB),
-    Rule("no_s_on_verb", {f"{verb}s": verb for verb in _VERBS + _IRREGULAR}, "he she it this author", "",
-         _TAKES_BARE_VERB),
-    Rule("no_ed_on_verb", {f"{verb.removesuffix('e')}ed": verb for verb in _VERBS if verb != "tell"}, "he she mom dad", "",
-         _TAKES_BARE_VERB),
-    Rule("s_after_plural", {verb: f"{verb}s" for verb in _VERBS + _IRREGULAR if verb != "watch"}, "they i we people", "",
-         "of to with on for about from in"),
-    Rule("s_after_auxiliary", {verb: f"{verb}s" for verb in _VERBS + _IRREGULAR if verb != "watch"},
-         "can will would should could don't doesn't didn't"),
+    Rule("singular_after_plural", _SINGULAR, before="they we"),
+    Rule("singular_after_people", _SINGULAR, before="people kids parents computers books", not_two_before=_LINKERS),
+    Rule("singular_after_there", _SINGULAR, before="there", after="many two three several lots people other"),
+    Rule("plural_after_singular", _PLURAL, before="he she it", not_two_before=_TAKES_BARE_VERB),
+    Rule("no_s_on_verb", _reversed(_WITH_S), before="he she it this author", not_two_before=_TAKES_BARE_VERB),
+    Rule("no_ed_on_verb", _reversed(_WITH_ED), before="he she mom dad", not_two_before=_TAKES_BARE_VERB),
+    Rule("s_after_plural", _WITH_S, before="they i we people", not_two_before=_LINKERS),
+    Rule("s_after_auxiliary", _WITH_S, before="can will would should could don't doesn't didn't"),
     Rule("bare_participle", _PARTICIPLES, before="be been was were are get got being"),
     Rule("no_article", {"the": ""}, before="in of to from on", after=_SINGULAR_NOUNS),
-)  # fmt: skip
+)
 
 
 @dataclass(frozen=True)

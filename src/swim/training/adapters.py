@@ -1,0 +1,55 @@
+"""The model that a writer's adapter is trained on, and saving the adapter."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import get_peft_model_state_dict
+from safetensors.torch import save_file
+from transformers import AutoModelForCausalLM, BitsAndBytesConfig, GenerationConfig
+
+from swim.models.transformers_engine import compute_type
+from swim.models.weights import ADAPTER_FILE
+from swim.storage import write_json
+from swim.training import cpu
+
+ADAPTER_CONFIG = "adapter_config.json"
+
+
+def load_base(source: Path, nf4: bool, lean: bool) -> Any:
+    """With `lean`, the model can be trained fast on a CPU, but cannot generate."""
+    options: dict[str, Any] = {"attn_implementation": cpu.BLOCK_ATTENTION} if lean else {}
+    if nf4:
+        options["device_map"] = {"": torch.cuda.current_device() if torch.cuda.is_available() else "cpu"}
+        options["quantization_config"] = BitsAndBytesConfig(
+            load_in_4bit=True,
+            bnb_4bit_quant_type="nf4",
+            bnb_4bit_use_double_quant=True,
+            bnb_4bit_compute_dtype=compute_type(),
+        )
+    model = AutoModelForCausalLM.from_pretrained(source, dtype=compute_type(), **options)
+    model.generation_config = GenerationConfig()  # the maker's repetition penalty would change every rollout
+    return model
+
+
+@contextmanager
+def tuned_for_training(model: Any) -> Iterator[None]:
+    """Build a TRL trainer in this block. Its adapter stays in fp32: in bf16, small steps would be rounded away."""
+    for module in model.modules():
+        if hasattr(module, "cast_input_dtype_enabled") and compute_type() == torch.bfloat16:
+            module.cast_input_dtype_enabled = False  # autocast would only cast the input back again
+    exact = [(weight, weight.data) for weight in model.parameters() if weight.requires_grad]
+    yield
+    for weight, data in exact:
+        weight.data = data.to(weight.device)
+
+
+def save_adapter(model: Any, folder: Path, base: str) -> None:
+    """In PEFT's layout, at half precision."""
+    state = get_peft_model_state_dict(model, save_embedding_layers=False)
+    weights = {name: value.to("cpu", torch.float16).contiguous() for name, value in state.items()}
+    save_file(weights, folder / ADAPTER_FILE, metadata={"format": "pt"})
+    config = model.peft_config["default"].to_dict() | {"base_model_name_or_path": base, "inference_mode": True}
+    write_json(folder / ADAPTER_CONFIG, config | {"target_modules": sorted(config["target_modules"])})
