@@ -168,7 +168,9 @@ def test_an_unreachable_hub_is_named_and_the_old_output_stays(tmp_path):
         hub = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
         fresh = {"HF_ENDPOINT": hub, "HF_HOME": str(tmp_path / "hf"), "SWIM_CACHE": str(tmp_path / "cache")}
         command = [sys.executable, "-m", "swim", "write", "--task", "asap-1", "--out", "old.jsonl", "--overwrite"]
-        result = subprocess.run(command, env=os.environ | fresh, cwd=tmp_path, capture_output=True, text=True, check=False)
+        result = subprocess.run(
+            command, env=os.environ | fresh, cwd=tmp_path, capture_output=True, text=True, check=False
+        )
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "Hugging Face hub" in result.stderr
     assert (tmp_path / "old.jsonl").read_text() == "old"

@@ -62,7 +62,9 @@ class WritingJob:
         task = self.writer.task(name)
         if class_size is not None:
             check_count(class_size)
-            return [Order(task, drawn) for drawn in self.writer.planner.draw_class(task, class_size, self.seed)]
+            return [
+                Order(task, drawn) for drawn in self.writer.students.planner.draw_class(task, class_size, self.seed)
+            ]
         wanted = profile if isinstance(profile, list) else [profile or {}]
         return [order_for(self.writer, task, levels) for levels in wanted]
 

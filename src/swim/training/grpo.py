@@ -10,7 +10,6 @@ from peft import PeftModel
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer
 
-from swim import builtin
 from swim.corpus.store import Corpus
 from swim.errors import SwimError
 from swim.models.chat import chat_text
@@ -29,11 +28,11 @@ from swim.training.grpo_trainer import grpo_arguments, grpo_trainer
 from swim.training.rewards import ParReward
 from swim.training.rollouts import Int8Rollouts, PacedRollouts, Prompt, Rollouts, prompt_tokens
 from swim.training.settings import GrpoSettings
-from swim.writing.card import WriterCard
+from swim.writing.card import WriterCard, writer_folder
 from swim.writing.loop import brief_for, derived_seed, request_for
 from swim.writing.options import WriteOptions
 from swim.writing.orders import order_for
-from swim.writing.writers import BUILTIN_NAME, Writer, load_writer
+from swim.writing.writers import Writer, load_writer
 
 LOG = "grpo-log"
 _REMADE = (ADAPTER_FILE, ADAPTER_CONFIG, "writer.json", f"{LOG}.json")
@@ -77,7 +76,7 @@ def _save(trainer: Any, start: Path, card: WriterCard, out: Path) -> None:
 
 def train_grpo(corpus_folder: Path, fold: int, start: str | Path, out: Path, settings: GrpoSettings) -> None:
     """Train on the profiles of the fold's training split. The same call resumes after an interruption."""
-    corpus, folder = Corpus.load(corpus_folder), builtin.WRITER if start == BUILTIN_NAME else Path(start)
+    corpus, folder = Corpus.load(corpus_folder), writer_folder(start)
     card = WriterCard.load(folder)
     if out.resolve().is_relative_to(folder.resolve()):
         raise SwimError(f"{out} lies in the writer that training starts from. Choose another folder.")

@@ -1,12 +1,12 @@
-"""The writing loop: plan, draft, pick."""
+"""The writing loop: plan, draft, slip, pick."""
 
 import hashlib
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from swim.errors import SwimError
-from swim.essay import Essay
+from swim.essay import Essay, Slip
 from swim.models.protocol import Reply, Request, Sampling
 from swim.progress import progress
 from swim.rubric import Profile
@@ -15,6 +15,7 @@ from swim.task import Task
 from swim.text.placeholders import tidy_spaces
 from swim.writing.brief import Brief
 from swim.writing.faults import fault
+from swim.writing.options import WriteOptions
 from swim.writing.orders import Order
 from swim.writing.writers import Writer
 
@@ -48,6 +49,14 @@ def distance(task: Task, target: Profile, score: Score) -> float:
     return math.sqrt(sum(misses) / len(misses)) + bool(score.flags) if misses else 3.0
 
 
+@dataclass(frozen=True)
+class _Candidate:
+    text: str
+    errors: list[Slip]
+    score: Score
+    miss: float
+
+
 @dataclass
 class _Attempt:
     """One essay on its way through the loop."""
@@ -56,27 +65,32 @@ class _Attempt:
     seed: int
     brief: Brief
     drawn: int = 0
-    best: tuple[float, str, Score] | None = None
-    hit: bool = False
+    best: _Candidate | None = None
     failures: list[str] = field(default_factory=list)
 
-    def drafts_left(self, candidates: int) -> int:
+    @property
+    def hit(self) -> bool:
+        return self.best is not None and self.best.miss <= _HIT
+
+    def drafts_left(self, options: WriteOptions) -> int:
         if self.hit:
             return 0
-        usable = self.best is not None and not self.best[2].flags
-        return max(candidates - self.drawn, int(not usable and self.drawn < candidates + _REDRAWS), 0)
+        if options.temperature == 0 and not options.hosted:  # another draft would be the same one
+            return 1 - self.drawn
+        usable = self.best is not None and not self.best.score.flags
+        redraw = not usable and self.drawn < options.candidates + _REDRAWS
+        return max(options.candidates - self.drawn, int(redraw))
 
-    def consider(self, text: str, score: Score) -> None:
+    def consider(self, text: str, errors: list[Slip], score: Score) -> None:
         # The first hit wins even if a later draft was drawn ahead, so batching does not change the choice.
         miss = distance(self.brief.task, self.brief.profile, score)
-        if not self.hit and (self.best is None or miss < self.best[0]):
-            self.best = miss, text, score
-            self.hit = miss <= _HIT
+        if not self.hit and (self.best is None or miss < self.best.miss):
+            self.best = _Candidate(text, errors, score, miss)
 
 
 def brief_for(writer: Writer, order: Order, seed: int) -> Brief:
-    brief = writer.planner.plan(order.task, order.profile, seed)
-    return brief if writer.options.plan else Brief(order.task, order.profile)
+    brief = writer.students.planner.plan(order.task, order.profile, seed)
+    return brief if writer.options.plan else replace(brief, words=None, style={}, paragraphs=False)
 
 
 def request_for(writer: Writer, brief: Brief, seed: int) -> Request:
@@ -95,20 +109,20 @@ def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator
             name = order.id or f"{order.task.id}-{seed}-{number}"
             attempts.append(_Attempt(name, own_seed, brief_for(writer, order, own_seed)))
         which = f"essays {start + 1} to {start + len(attempts)} of {len(orders)}" if len(orders) > 1 else "the essay"
-        while any(attempt.drafts_left(writer.options.candidates) for attempt in attempts):
+        while any(attempt.drafts_left(writer.options) for attempt in attempts):
             _draft_round(writer, attempts, which)
         for attempt in attempts:
             if attempt.best is None:
                 failures.append((attempt.id, attempt.failures[-1]))
                 continue
-            _, text, score = attempt.best
             yield Essay(
                 attempt.id,
                 attempt.brief.task.id,
-                text,
+                attempt.best.text,
                 target=dict(attempt.brief.profile),
-                measured=score.levels,
-                flags=score.flags,
+                measured=attempt.best.score.levels,
+                flags=attempt.best.score.flags,
+                errors=attempt.best.errors,
                 seed=seed,
                 writer=writer.name,
                 synthetic=True,
@@ -118,13 +132,12 @@ def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator
 
 
 def _draft_round(writer: Writer, attempts: Sequence[_Attempt], which: str) -> None:
-    candidates = writer.options.candidates
-    open_attempts = [attempt for attempt in attempts if attempt.drafts_left(candidates)]
+    open_attempts = [attempt for attempt in attempts if attempt.drafts_left(writer.options)]
     ahead = max(writer.model.spare_width // len(open_attempts), 1)
     label = f"{'Redrafting' if open_attempts[0].drawn else 'Drafting'} {which}"
     owners, requests = [], []
     for attempt in open_attempts:
-        for _ in range(min(ahead, attempt.drafts_left(candidates))):
+        for _ in range(min(ahead, attempt.drafts_left(writer.options))):
             owners.append(attempt)
             requests.append(request_for(writer, attempt.brief, derived_seed(attempt.seed, attempt.drawn)))
             attempt.drawn += 1
@@ -134,13 +147,18 @@ def _draft_round(writer: Writer, attempts: Sequence[_Attempt], which: str) -> No
 
 
 def _judge(writer: Writer, owners: Sequence[_Attempt], replies: Sequence[Reply]) -> None:
-    usable: dict[str, list[tuple[_Attempt, str]]] = {}
+    usable: dict[str, list[tuple[_Attempt, str, list[Slip]]]] = {}
     for attempt, reply in zip(owners, replies, strict=True):
         text = tidy_spaces(reply.text)
-        if failure := reply.failure or fault(text):
+        copied = "copies a real student's words" if writer.students.guard.is_copied(text) else None
+        if failure := reply.failure or fault(text) or copied:
             attempt.failures.append(failure)
-        else:
-            usable.setdefault(attempt.brief.task.id, []).append((attempt, text))
+            continue
+        errors: list[Slip] = []
+        if writer.options.slips:
+            text, errors = writer.students.slipper.slip(text, attempt.brief.error_rates, attempt.seed)
+        usable.setdefault(attempt.brief.task.id, []).append((attempt, text, errors))
     for task, drafts in usable.items():
-        for (attempt, text), score in zip(drafts, writer.scorer.score(task, [text for _, text in drafts]), strict=True):
-            attempt.consider(text, score)
+        scores = writer.scorer.score(task, [text for _, text, _ in drafts])
+        for (attempt, text, errors), score in zip(drafts, scores, strict=True):
+            attempt.consider(text, errors, score)

@@ -38,6 +38,8 @@ class WriteOptions(Settings):
     candidates: int = Field(6, ge=1, le=MAX_CANDIDATES)
     """The most drafts to pick an essay from. 1 picks nothing. The default is `HOSTED_CANDIDATES` behind an API."""
     plan: bool = True
+    slips: bool = True
+    """Add the errors that a draft lacks, up to real students' rates at the asked levels."""
     temperature: float = Field(0.9, ge=0, le=2)
     """0 decodes greedily."""
     max_tokens: int | None = Field(None, ge=1)

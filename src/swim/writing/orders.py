@@ -46,7 +46,7 @@ def check_count(count: int) -> None:
 
 def order_for(writer: Writer, task: Task, levels: Mapping[str, object] | str, name: str | None = None) -> Order:
     given = task.rubric.profile(parse_profile(levels) if isinstance(levels, str) else levels)
-    return Order(task, writer.planner.complete(task, given), name)
+    return Order(task, writer.students.planner.complete(task, given), name)
 
 
 def orders_from_file(writer: Writer, path: Path, task: str | None) -> list[Order]:

@@ -29,7 +29,7 @@ def previews(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator[Pre
     for number, order in enumerate(orders, 1):
         own_seed = derived_seed(seed, number)
         request = request_for(writer, brief_for(writer, order, own_seed), own_seed)
-        words = request.words or writer.planner.plan(order.task, order.profile, own_seed).words or 0
+        words = request.words or writer.students.planner.plan(order.task, order.profile, own_seed).words or 0
         read = math.ceil((len(request.context) + len(request.prompt)) / _CHARACTERS_A_TOKEN)
         written = min(round(words * _TOKENS_A_WORD), request.max_tokens)
         yield Preview(order.task.id, request.context, request.prompt, read, written, request.max_tokens)

@@ -19,6 +19,7 @@ from swim.writing.planner import Planner
 from swim.writing.population import Population
 from swim.writing.prompts import Strategy, chat_prompt
 from swim.writing.shots import pick_examples
+from swim.writing.students import Students
 
 UNPLANNED_TOKENS = 2048
 _TOKENS_WITH_THINKING = 6000
@@ -71,18 +72,18 @@ class _FittedOnDemand(dict[str, Population]):
         return self.setdefault(task, Planner.fit(self.corpus.tasks, natural).populations[task])
 
 
-def prompted_planner(corpus: Corpus | None, fold: int) -> Planner:
-    """The built-in writer's plans, unless they lack the task or were learned from what this fold tests on."""
+def prompted_students(corpus: Corpus | None, fold: int) -> Students:
+    """The built-in writer's, with new plans where its own lack the task or learned from what this fold tests on."""
     tasks = builtin.builtin_tasks()
-    shipped = Planner.load(builtin.WRITER, tasks)
+    shipped = Students.load(builtin.WRITER, tasks)
     if corpus is None:
         return shipped
     same_fold = fold == WriterCard.load(builtin.WRITER).learned_from.fold
     populations = _FittedOnDemand(corpus, fold)
-    for name, population in shipped.populations.items():
+    for name, population in shipped.planner.populations.items():
         if name not in corpus.tasks or (same_fold and corpus.tasks[name] == tasks[name]):
             populations[name] = population
-    return Planner(populations)
+    return replace(shipped, planner=Planner(populations))
 
 
 def generous_limit(options: WriteOptions, brief: Brief) -> int:

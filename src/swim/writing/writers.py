@@ -1,4 +1,4 @@
-"""A writer: a model, the way to ask it for an essay, and the planner and scorer around it."""
+"""A writer: a model, the way to ask it for an essay, and what plans, slips and scores around it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,20 +20,18 @@ from swim.scoring.kinds import load_scorer
 from swim.scoring.protocol import Scorer
 from swim.task import Task
 from swim.writing.brief import Brief, student_header, task_header
-from swim.writing.card import WriterCard
+from swim.writing.card import BUILTIN_NAME, WriterCard, writer_folder
 from swim.writing.options import WriteOptions
-from swim.writing.planner import Planner
 from swim.writing.prompted import (
     UNPLANNED_TOKENS,
     Prompter,
     generous_limit,
     prompted_model,
     prompted_name,
-    prompted_planner,
+    prompted_students,
     prompted_tasks,
 )
-
-BUILTIN_NAME = "builtin"
+from swim.writing.students import Students
 
 
 @dataclass
@@ -41,7 +39,7 @@ class Writer:
     name: str
     options: WriteOptions
     tasks: dict[str, Task]
-    planner: Planner
+    students: Students
     scorer: Scorer
     render: Callable[[Brief], tuple[str, str]]
     """A brief as a request's context and prompt."""
@@ -71,23 +69,22 @@ def load_writer(options: WriteOptions) -> Writer:
             prompted_name(options),
             options,
             prompted_tasks(corpus),
-            prompted_planner(corpus, options.fold),
+            prompted_students(corpus, options.fold),
             scorer,
             Prompter(options.strategy or "srlp", options.holistic, corpus, options.fold, options.shots),
             partial(prompted_model, options),
             partial(generous_limit, options),
         )
-    is_builtin = options.model in (None, BUILTIN_NAME)
-    folder = builtin.WRITER if is_builtin else Path(str(options.model))
+    folder = writer_folder(options.model or BUILTIN_NAME)
     if not folder.is_dir():
         raise SwimError(
             f"{folder} is not a swim writer: there is no such folder. Name one from `swim train`, or a model to "
             "prompt: hf:NAME, openai:NAME or anthropic:NAME."
         )
     card = WriterCard.load(folder)
-    name = BUILTIN_NAME if is_builtin else folder.resolve().name
-    planner = Planner.load(folder, card.tasks)
-    writer = Writer(name, options, card.tasks, planner, scorer, _headers, partial(trained_model, folder, card))
+    name = BUILTIN_NAME if folder == builtin.WRITER else folder.resolve().name
+    students = Students.load(folder, card.tasks)
+    writer = Writer(name, options, card.tasks, students, scorer, _headers, partial(trained_model, folder, card))
     if card.prompting is None:
         return writer
     # It learned lengths from the scores, and never saw one in a prompt.
