@@ -18,7 +18,7 @@ from scipy.stats import binomtest, rankdata
 
 from swim.agreement import interval
 from swim.corpus.store import Corpus
-from swim.text.analysis import analyse
+from swim.text.analysis import Analyser
 from swim.text.mistakes import KINDS
 
 HERE = Path(__file__).parent
@@ -41,14 +41,16 @@ def known_errors():
         elif not line.startswith("#") and (error := ERROR.search(line)):
             cases.append((group, ERROR.sub(r"\1", line), ERROR.sub(r"\2", line), error.start(), len(error[1])))
     found = defaultdict(list)
-    for (group, _, _, start, length), analysis in zip(cases, analyse([case[1] for case in cases]), strict=True):
+    for (group, _, _, start, length), analysis in zip(
+        cases, Analyser().analyse([case[1] for case in cases]), strict=True
+    ):
         kind = group.partition(":")[0]
         seen = any(m.kind == kind and m.start < start + length and m.end > start for m in analysis.mistakes)
         for name in {group, kind}:
             found[name].append(seen)
     for name, seen in sorted(found.items()):
         print(f"Recall, {name}: {share(sum(seen), len(seen))}")
-    alarms = sum(bool(analysis.mistakes) for analysis in analyse([case[2] for case in cases]))
+    alarms = sum(bool(analysis.mistakes) for analysis in Analyser().analyse([case[2] for case in cases]))
     print(f"False alarms on clean sentences: {share(alarms, len(cases))}")
 
 
@@ -79,7 +81,7 @@ def correlations(name, essays, analyses, traits):
         rated = [(essay, found) for essay, found in zip(essays, analyses, strict=True) if trait in essay[3]]
         tasks, ratings = np.array([e[1] for e, _ in rated]), np.array([e[3][trait] for e, _ in rated])
         for kind in KINDS:
-            rates = np.array([found.rate(kind) or 0 for _, found in rated])
+            rates = np.array([found.measures.get(kind, 0) for _, found in rated])
             draws = rng.integers(len(rated), size=(RESAMPLES, len(rated)))
             low, high = interval(np.array([rank_correlation(tasks[d], rates[d], ratings[d]) for d in draws]))
             rho = rank_correlation(tasks, rates, ratings)
@@ -112,9 +114,11 @@ def real_essays(corpus, ellipse, show_hits):
         ("ELLIPSE", ellipse_sample(ellipse), ("grammar", "conventions")),
     ):
         started = time.process_time()
-        analyses = analyse([essay[2] for essay in essays])
+        analyses = Analyser().analyse([essay[2] for essay in essays])
         words, seconds = sum(found.words for found in analyses), time.process_time() - started
-        rates = ", ".join(f"{kind} {np.mean([found.rate(kind) or 0 for found in analyses]):.2f}" for kind in KINDS)
+        rates = ", ".join(
+            f"{kind} {np.mean([found.measures.get(kind, 0) for found in analyses]):.2f}" for kind in KINDS
+        )
         print(f"{name}: {words} words in {seconds:.1f} s of CPU; errors per 100 words: {rates}")
         correlations(name, essays, analyses, traits)
         hits.update(sampled_hits(name, essays, analyses))

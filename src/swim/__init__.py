@@ -10,6 +10,7 @@ from swim.task import Task
 
 if TYPE_CHECKING:
     from swim.api.corpora import import_asap
+    from swim.api.evaluation import evaluate
     from swim.api.scoring import score
     from swim.api.training import train_grpo, train_scorer, train_sft
     from swim.api.writing import write
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that `import swim` brings in no model library.
 _HOMES = {
     "WritingFailed": "writing.loop",
+    "evaluate": "api.evaluation",
     "import_asap": "api.corpora",
     "score": "api.scoring",
     "train_grpo": "api.training",
@@ -30,6 +32,7 @@ __all__ = [
     "SwimError",
     "Task",
     "WritingFailed",
+    "evaluate",
     "import_asap",
     "score",
     "tasks",

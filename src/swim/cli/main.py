@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from swim.cli import corpora, score, tasks, train, write
+from swim.cli import corpora, evaluate, score, tasks, train, write
 from swim.errors import SwimError
 from swim.progress import say
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command()(tasks.tasks)
 app.command()(write.write)
 app.command()(score.score)
+app.command()(evaluate.evaluate)
 app.add_typer(corpora.app, name="import")
 app.add_typer(train.app, name="train")
 

@@ -9,12 +9,14 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from swim.errors import SwimError
-from swim.evaluation.realism import Mistake, Realism
 from swim.storage import read_manifest, write_manifest
+from swim.text.mistakes import Mistake
 
 FORMAT_VERSION = 1
 
 Levels = dict[str, int | float]
+Role = Literal["judge", "length", "verifier"]
+TaskKind = Literal["without_passage", "with_passage"]
 
 
 class Part(BaseModel):
@@ -49,7 +51,7 @@ class Source(Part):
 class Judge(Part):
     name: str
     kind: str
-    role: Literal["judge", "length", "verifier"]
+    role: Role
     """The verifier is the scorer that writers pick drafts with. It never gives the headline."""
     learned_from: Source
 
@@ -140,7 +142,7 @@ class Discourse(Part):
 
 
 class Copying(Part):
-    """Against the writer's training essays."""
+    """Against the fold's train split, and any other essays of the corpus that the writer learned from."""
 
     essays: int
     near_duplicates: int
@@ -158,7 +160,9 @@ class Collapse(Part):
     essays: int
     duplicates: int
     near_duplicates: int
+    """Duplicates included."""
     same_opening: int
+    """The first eight words."""
     with_a_sibling: int
     """Essays that follow another on the same task and profile."""
     sibling_near_duplicates: int
@@ -174,9 +178,35 @@ class Sample(Part):
     """By the judge's name."""
     lengths: Lengths
     discourse: Discourse
-    copying: dict[Literal["without_passage", "with_passage"], Copying]
+    copying: dict[TaskKind, Copying]
     """Answers on a passage quote it, so those tasks stand apart. Empty without a corpus."""
     collapse: Collapse
+
+
+class Comparison(Part):
+    """Means over essays. A single essay has no interval."""
+
+    run: Figure
+    real: Figure | None
+    difference: Figure | None
+    """The run's mean less the real one."""
+
+
+class Cohort(Part):
+    essays: int
+    real_essays: int
+    unmatched: int
+    """The run's essays that were left out because their task has no real essay in this cohort."""
+    measures: dict[str, Comparison]
+    """`grammar`, `spelling`, `casing`, `mattr`, `clauses` and `depth`; empty when the cohort has no essays."""
+
+
+class Realism(Part):
+    checker: Literal["embedded", "LanguageTool"]
+    cohorts: dict[str, Cohort]
+    """`low` (Overall in the lowest third of its scale), `high` (in the highest third) and `all`."""
+    without_level: int
+    """Essays that count only towards `all`."""
 
 
 class Phrase(Part):
@@ -228,13 +258,18 @@ class Run(Sample):
     name: str
     writers: list[str]
     empty: int
+    """Essays without a word. They count towards nothing, not even `essays`."""
     without_target: int
+    parsed: int
+    """The size of the random sample behind `realism` and the n-gram detector."""
+    embedded: int
+    """That of the sample behind the encoder detector and `discourse`, but for repetition."""
     headline: str | None
     """The first judge that is not known to be involved with the writer."""
     standing: dict[str, Standing]
     real: Sample | None
     """The corpus's test essays on this run's tasks."""
-    realism: Realism | None
+    realism: Realism
     detector: Detector | None
     best: list[Example]
     worst: list[Example]

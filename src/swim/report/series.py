@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from swim.evaluation.realism import Estimate
-from swim.evaluation.results import Alignment, Figure, Judged, Results, Run, Sample
+from swim.evaluation.results import Alignment, Judged, Results, Run, Sample
 from swim.report import plots
 from swim.report.plots import Dot, Groups, Histogram
 from swim.report.wording import COHORTS, ROLES, counted, listed, spoken
@@ -89,12 +88,12 @@ class Lineup:
         for name, title in COHORTS.items():
             dots: list[Dot] = []
             for series, run in zip(self.runs, self._results.runs, strict=True):
-                cohort = run.realism.cohorts[name] if run.realism else None
-                if cohort and (found := cohort.measures.get(measure)):
-                    dots.append(Dot(series.label, series.colour, _figure(found.run), counted(cohort.essays, "essay")))
+                cohort = run.realism.cohorts[name]
+                if found := cohort.measures.get(measure):
+                    dots.append(Dot(series.label, series.colour, found.run, counted(cohort.essays, "essay")))
                     if found.real:
-                        dots = [d for d in dots if (d.colour, d.figure.value) != (REAL_COLOUR, found.real.mean)]
-                        dots.append(Dot(REAL, REAL_COLOUR, _figure(found.real), counted(cohort.real_essays, "essay")))
+                        dots = [d for d in dots if (d.colour, d.figure.value) != (REAL_COLOUR, found.real.value)]
+                        dots.append(Dot(REAL, REAL_COLOUR, found.real, counted(cohort.real_essays, "essay")))
             groups.append((title, dots))
         return groups
 
@@ -111,7 +110,3 @@ class Lineup:
             if (judged := series.judged(self.judge)) and trait in judged.levels.get(task, {})
         ]
         return trait, plots.level_histogram(scales[trait], counts)
-
-
-def _figure(estimate: Estimate) -> Figure:
-    return Figure(value=estimate.mean, interval=estimate.interval)

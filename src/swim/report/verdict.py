@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from swim.evaluation.realism import Cohort, Comparison
-from swim.evaluation.results import Figure, Results, Run, Sample
+from swim.evaluation.results import Cohort, Comparison, Figure, Results, Run, Sample
 from swim.report.wording import COHORTS, counted, listed, number, with_interval
 from swim.text.mistakes import KINDS
 
@@ -49,9 +48,11 @@ def _alignment(run: Run, results: Results) -> Iterator[tuple[str, str]]:
         return
     alignment = run.judged[run.headline].alignment if run.headline else None
     if run.headline is None or alignment is None:
+        name, found = next((name, judged.alignment) for name, judged in run.judged.items() if judged.alignment)
         yield (
-            f"{unknown} not established.",
-            "There is no judge apart from the writer, so the agreement shown below may flatter it.",
+            f"{unknown} not independently established.",
+            f"Trait-level QWK is {with_interval(found.trait_qwk)} on {counted(found.essays, 'essay')} under "
+            f"“{name}”, which may flatter the writer. {run.standing[name].reason}",
         )
         return
     if alignment.trait_qwk.value is None:
@@ -95,17 +96,17 @@ def _is_comparable(cohort: Cohort) -> bool:
 
 
 def _errors(run: Run) -> Iterator[tuple[str, str]]:
-    cohorts = run.realism.cohorts if run.realism else {}
+    cohorts = run.realism.cohorts
     names = [name for name, cohort in cohorts.items() if name != "all" and _is_comparable(cohort)]
     for name in names or [name for name, cohort in cohorts.items() if name == "all" and cohort.measures]:
-        errors = {kind: cohorts[name].measures[kind] for kind in KINDS}
+        errors = {kind: cohorts[name].measures[kind] for kind in KINDS if kind in cohorts[name].measures}
         rates = listed(
             [
-                f"{kind} {number(error.run.mean)}" + (f" against {number(error.real.mean)}" if error.real else "")
+                f"{kind} {number(error.run.value)}" + (f" against {number(error.real.value)}" if error.real else "")
                 for kind, error in errors.items()
             ]
         )
-        kinds = {way: [kind for kind in KINDS if _gap(errors[kind]) == way] for way in ("fewer", "more")}
+        kinds = {way: [kind for kind in errors if _gap(errors[kind]) == way] for way in ("fewer", "more")}
         gaps = [f"{way} {listed(found)} errors" for way, found in kinds.items() if found]
         who = "The writers" if name == "all" else COHORTS[name]
         if not _is_comparable(cohorts[name]):
@@ -119,7 +120,6 @@ def _errors(run: Run) -> Iterator[tuple[str, str]]:
 
 def _copying(run: Run) -> Iterator[tuple[str, str]]:
     copies, repeats = sum(part.near_duplicates for part in run.copying.values()), run.collapse.near_duplicates
-    repeats = max(repeats, run.collapse.duplicates)
     faults = [f"{counted(copies, 'near-duplicate')} of training essays"] * bool(copies)
     faults += [f"{counted(repeats, 'essay')} repeating an earlier one"] * bool(repeats)
     longest = max((part.longest_run for part in run.copying.values()), default=None)
@@ -132,6 +132,6 @@ def _copying(run: Run) -> Iterator[tuple[str, str]]:
 
 
 def _unusable(run: Run) -> Iterator[tuple[str, str]]:
-    counts = {"Empty essays": run.empty, "Essays without a target": run.without_target}
+    counts = {"Empty essays, left out of every figure": run.empty, "Essays without a target": run.without_target}
     if any(counts.values()):
         yield "", " ".join(f"{what}: {count:,}." for what, count in counts.items() if count)

@@ -13,8 +13,8 @@ from transformers.utils import logging
 
 from swim.errors import SwimError
 from swim.models.transformers_engine import compute_type
+from swim.scoring.encoder_base import DEFAULT_BASE
 
-DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 WINDOW = 96
 _TOKENS_A_PASS = 1024  # small enough to stay in a CPU's cache
 

@@ -21,7 +21,8 @@ from swim.models.fitting import keep_freed_memory
 from swim.models.hub import model_folder
 from swim.progress import progress
 from swim.scoring.encoder import HEADS_FILE, MODEL_FOLDER, design, lengths, readings
-from swim.scoring.encoder_model import DEFAULT_BASE, Window, WindowEncoder
+from swim.scoring.encoder_base import DEFAULT_BASE
+from swim.scoring.encoder_model import Window, WindowEncoder
 from swim.scoring.ridge import fit_head, fully_rated, under_task
 from swim.scoring.training import ScorerJob
 from swim.settings import Settings

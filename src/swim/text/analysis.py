@@ -1,65 +1,87 @@
 """One pass over texts that gives each its mistakes, vocabulary and sentence structure."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
+from swim.errors import SwimError
 from swim.progress import progress
 from swim.text.checker import check
 from swim.text.languagetool import check_remotely, server_version
 from swim.text.masking import Masked
-from swim.text.mistakes import Kind, Mistake
+from swim.text.mistakes import KINDS, Mistake
 from swim.text.placeholders import without_marks
 from swim.text.style import mattr
 from swim.text.syntax import clauses_and_depth, parser
 from swim.text.words import words
 
-_CHARACTERS_PER_BATCH = 100_000  # bounds the parser's memory
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+MEASURES = (*KINDS, "mattr", "clauses", "depth")
+"""The first three are errors per 100 words; `clauses` and `depth` are per sentence."""
+_CHARACTERS_PER_BATCH = 50_000  # bounds the parser's memory
 
 
 class Analysis(BaseModel):
-    """A measure is None for a text without words."""
-
     words: int
     """The writer's own: an anonymiser's tokens and a transcriber's notes do not count."""
-    mattr: float | None
-    clauses: float | None
-    depth: float | None
+    measures: dict[str, float]
+    """Empty for a text without words."""
     mistakes: list[Mistake]
 
-    def rate(self, kind: Kind) -> float | None:
-        """Mistakes of that kind per 100 words."""
-        return 100 * sum(mistake.kind == kind for mistake in self.mistakes) / self.words if self.words else None
 
+class Analyser:
+    """Mistakes come from the embedded checker, or from the LanguageTool server at the address given.
 
-def analyse(texts: Sequence[str], *, languagetool: str | None = None) -> list[Analysis]:
-    """Mistakes come from the embedded checker, or from the LanguageTool server at the address given."""
-    masks = [Masked(text) for text in texts]
-    longest = max([_CHARACTERS_PER_BATCH // 16, *map(len, texts)])
-    docs = parser().pipe((mask.text for mask in masks), batch_size=max(_CHARACTERS_PER_BATCH // longest, 1))
-    remote = check_remotely([mask.text for mask in masks], languagetool) if languagetool else None
-    analyses = []
-    with progress("Checking language", len(texts)) as advance:
-        for index, (text, mask, doc) in enumerate(zip(texts, masks, docs, strict=True)):
-            structure = clauses_and_depth(doc) if mask.own_words else None
-            analyses.append(
-                Analysis(
-                    words=mask.own_words,
-                    mattr=mattr(words(without_marks(text).lower())) if mask.own_words else None,
-                    clauses=structure[0] if structure else None,
-                    depth=structure[1] if structure else None,
-                    mistakes=mask.unmask(check(doc) if remote is None else remote[index]),
-                )
-            )
-            advance()
-    return analyses
+    Without spaCy's model it takes the `measures` that need no parse, and `no_parser` says how to get the rest.
+    """
 
+    def __init__(self, languagetool: str | None = None) -> None:
+        self.languagetool, self.no_parser = languagetool, ""
+        tools = [f"{languagetool} {server_version(languagetool)}"] if languagetool else []
+        try:
+            self._parser = parser()
+            tools += [self._parser.meta["name"], self._parser.meta["version"]]
+        except SwimError as error:
+            self.no_parser = str(error)
+        needs_a_parse = ("clauses", "depth") if languagetool else ("grammar", "clauses", "depth")
+        self.measures = [name for name in MEASURES if not (self.no_parser and name in needs_a_parse)]
+        sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+        self.key = hashlib.sha256(" ".join(tools).encode() + sources).hexdigest()
+        """Changes whenever `analyse` might give other results."""
 
-def analysis_key(languagetool: str | None = None) -> str:
-    """Changes whenever `analyse` might give other results. It fails at once if the parser or the server is missing."""
-    model = parser().meta
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    server = f"{languagetool} {server_version(languagetool)}" if languagetool else ""
-    return hashlib.sha256(f"{model['name']} {model['version']} {server}".encode() + sources).hexdigest()[:16]
+    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
+        masks = [Masked(text) for text in texts]
+        masked = [mask.text for mask in masks]
+        remote = check_remotely(masked, self.languagetool) if self.languagetool else None
+        analyses = []
+        with progress("Checking language", len(texts)) as advance:
+            for index, (text, mask, doc) in enumerate(zip(texts, masks, self._parsed(masked), strict=True)):
+                mistakes = mask.unmask(check(mask.text, doc) if remote is None else remote[index])
+                measures = self._measures(text, mask.own_words, mistakes, doc)
+                analyses.append(Analysis(words=mask.own_words, measures=measures, mistakes=mistakes))
+                advance()
+        return analyses
+
+    def _parsed(self, texts: Sequence[str]) -> Iterable["Doc | None"]:
+        if self.no_parser:
+            return [None] * len(texts)
+        longest = max([_CHARACTERS_PER_BATCH // 16, *map(len, texts)])
+        return self._parser.pipe(texts, batch_size=max(_CHARACTERS_PER_BATCH // longest, 1))
+
+    def _measures(self, text: str, count: int, mistakes: Sequence[Mistake], doc: "Doc | None") -> dict[str, float]:
+        structure = clauses_and_depth(doc) if doc else (0, 0)
+        if not count or structure is None:
+            return {}
+        errors = Counter(mistake.kind for mistake in mistakes)
+        values = [
+            *(100 * errors[kind] / count for kind in KINDS),
+            mattr(words(without_marks(text).lower())),
+            *structure,
+        ]
+        return {name: value for name, value in zip(MEASURES, values, strict=True) if name in self.measures}

@@ -2,15 +2,15 @@
 
 import re
 
-from swim.text.placeholders import PLACEHOLDER, without_marks
-from swim.text.words import zipf
+from swim.text.placeholders import PLACEHOLDER, TRANSCRIBER_MARK, without_marks
+from swim.text.words import WORD, zipf
 
-MASK = "X"
+_MASK = "X"
 _STRAIGHT = str.maketrans("’‘“”–—", "''\"\"--")
 _LOOKALIKES = str.maketrans({"`": "'", "´": "'", "…": "...", "*": None, "#": None, "_": " "})
 _NUMBER = re.compile(r"\$?\d[\d,.:]*(?<=\d)(?:%|st|nd|rd|th)?")
 _CAPITALISED = re.compile(r"\b(?!I\b)[A-Z][^\W\d]*")
-_MASKS = re.compile(rf"\b{MASK}(?:\.? ?{MASK}\b)+")
+_MASKS = re.compile(rf" ?\b{_MASK}(?:\.? ?{_MASK})*(?:'s)?\b")
 _LOOSE_MARK = re.compile(r" (?=[.,!?;:])")
 _SQUEEZED_MARK = re.compile(r"(?<=[.,!?;:])(?=[^\W\d])")
 _DASH = re.compile(r" ?-+ ?")
@@ -23,21 +23,26 @@ def plain(text: str) -> str:
     return " ".join(without_marks(text).translate(_STRAIGHT).split())
 
 
-def nameless(text: str) -> str:
-    """Also with names, numbers and an anonymiser's tokens all turned into `MASK`, and with regular spacing.
+def has_words(text: str) -> bool:
+    """Whether any word is the writer's own."""
+    return bool(WORD.search(TRANSCRIBER_MARK.sub(" ", PLACEHOLDER.sub(" ", text))))
+
+
+def blind(text: str) -> str:
+    """Also without names and numbers, which an anonymiser hides, and with regular spacing.
 
     A name is a capitalised word inside a sentence, or an uncommon one that also stands so elsewhere in the text.
     """
-    text = PLACEHOLDER.sub(MASK, text.lower() if text.isupper() else text)
-    text = _NUMBER.sub(MASK, plain(text.translate(_LOOKALIKES)))
+    text = PLACEHOLDER.sub(_MASK, text.lower() if text.isupper() else text)
+    text = _NUMBER.sub(_MASK, plain(text.translate(_LOOKALIKES)))
     text = _DASH.sub("-", _SQUEEZED_MARK.sub(" ", _LOOSE_MARK.sub("", text)))
     names = {found[0] for found in _CAPITALISED.finditer(text) if not _opens_a_sentence(found)}
 
     def mask(found: re.Match[str]) -> str:
         kept = found[0] not in names or (zipf(found[0].lower()) > _OPENER_ZIPF and _opens_a_sentence(found))
-        return found[0] if kept else MASK
+        return found[0] if kept else _MASK
 
-    return _MASKS.sub(MASK, _CAPITALISED.sub(mask, text))
+    return _MASKS.sub("", _CAPITALISED.sub(mask, text)).strip()
 
 
 def _opens_a_sentence(word: re.Match[str]) -> bool:

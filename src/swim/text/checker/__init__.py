@@ -21,9 +21,9 @@ def _phrase_books() -> tuple[PhraseBook, PhraseBook]:
     return PhraseBook("grammar", grammar), PhraseBook("spelling", SPLIT_WORDS)
 
 
-def check(doc: "Doc") -> list[Mistake]:
-    """The mistakes in a parsed text, in order. No two of them overlap."""
-    words, text = read_words(doc), doc.text
+def check(text: str, doc: "Doc | None") -> list[Mistake]:
+    """The mistakes in a text, in order; without its parse, only those seen in single words. No two overlap."""
+    words = read_words(doc) if doc else []
     found = [mistake for book in _phrase_books() for mistake in book.find(words)]
     found += [
         Mistake(place.start, (place.after if place.after.lower == "n't" else place).end, "grammar", rule.__name__)
