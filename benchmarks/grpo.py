@@ -1,9 +1,9 @@
-"""GRPO on a writer: QWK before and after with picking off, and where the time goes.
+"""What GRPO changed in a finished study, with paired intervals, and where its time went.
 
-python benchmarks/grpo.py CORPUS --judge DIR --out FOLDER
+python benchmarks/grpo.py runs/laptop
 
-Both writers get the same profiles, plans and seeds. The verifier gives the reward, so the judge gives the result.
-Repeating the command resumes it. Choose settings with `--split dev`.
+The two arms must have the same sample, and so the same profiles, plans and seeds. The verifier gives the reward, so the
+other scorers give the result.
 """
 
 import argparse
@@ -13,16 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-import swim
-from swim import builtin
 from swim.agreement import agreement, interval
-from swim.corpus.store import Corpus
+from swim.essay_files import read_essays
 from swim.scoring.kinds import load_scorer, measure
-from swim.storage import is_unfinished
-from swim.study.arms import sampled, write_for
-from swim.text.words import word_count
 from swim.training.rewards import par
-from swim.writing.options import WriteOptions
 
 RESAMPLES = 500
 
@@ -51,9 +45,8 @@ def compare(name, scorer, tasks, before, after):
     for label, figure in (("trait-level QWK", trait_qwk), ("PAR", mean_par)):
         old, new = map(figure, zip(*pairs, strict=True))
         low, high = interval(np.diff([list(map(figure, zip(*draw, strict=True))) for draw in draws]).ravel())
-        print(
-            f"{name}, {label}, {len(pairs)} profiles: {old:.3f} to {new:.3f}, {new - old:+.3f} ({low:+.3f} to {high:+.3f})"
-        )
+        change = f"{new - old:+.3f} ({low:+.3f} to {high:+.3f})"
+        print(f"{name}, {label}, {len(pairs)} profiles: {old:.3f} to {new:.3f}, {change}")
 
 
 def report_training(steps):
@@ -62,50 +55,30 @@ def report_training(steps):
 
     half = max(len(steps) // 2, 1)
     first, second = (statistics.mean(step["reward"] for step in part) for part in (steps[:half], steps[-half:]))
-    print(
-        f"{len(steps)} steps: PAR {first:.3f} in the first half, {second:.3f} in the second; last KL {steps[-1]['kl']:.4f}"
-    )
+    print(f"{len(steps)} steps: PAR {first:.3f} in the first half and {second:.3f} in the second")
+    print(f"Last KL: {steps[-1]['kl']:.4f}")
     converting, rollouts, whole = total("conversion_seconds"), total("rollout_seconds"), total("step_time")
-    print(
-        f"Seconds: {converting:.0f} converting, {rollouts - converting:.0f} writing, {whole - rollouts:.0f} scoring and updating"
-    )
+    print(f"Seconds: {converting:.0f} converting, {rollouts - converting:.0f} writing, {whole - rollouts:.0f} learning")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--judge", type=Path, required=True, action="append", help="a scorer; may be repeated")
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--verifier", type=Path, default=builtin.SCORER)
-    parser.add_argument("--from", dest="start", default="builtin")
+    parser.add_argument("study", type=Path, help="a folder from `swim run`")
+    parser.add_argument("--before", default="sft", help="the arm of the writer that GRPO started from")
+    parser.add_argument("--after", default="grpo", help="the name of GRPO's writer and of its arm")
     parser.add_argument("--fold", type=int, default=0)
-    parser.add_argument("--split", default="test", choices=("dev", "test"))
-    parser.add_argument("--essays-a-task", type=int, default=20)
-    parser.add_argument("--steps", type=int, default=30)
-    parser.add_argument("--learning-rate", type=float)
-    parser.add_argument("--accumulation", type=int, help="prompts in a step")
-    parser.add_argument("--beta", type=float)
     given = parser.parse_args()
 
-    corpus, trained = Corpus.load(given.corpus), given.out / "writer"
-    judges = {"verifier": load_scorer(given.verifier)} | {path.name: load_scorer(path) for path in given.judge}
-    if is_unfinished(trained) or not (trained / "writer.json").exists():
-        settings = {name: getattr(given, name) for name in ("start", "fold", "learning_rate", "accumulation", "beta")}
-        swim.train_grpo(given.corpus, out=trained, scorer=given.verifier, max_steps=given.steps, **settings)
-    report_training(json.loads((trained / "grpo-log.json").read_text("utf-8"))["steps"])
-
-    real = sampled(corpus.split(given.fold, given.split), given.essays_a_task, seed=0)
-    written = []
-    for name, model in (("before", given.start), ("after", trained)):
-        options = WriteOptions(model=model, scorer=given.verifier, candidates=1)
-        essays = write_for(real, options, 0, given.out / f"{name}-{given.split}-{given.essays_a_task}")
-        print(
-            f"{name}: {len(essays)} of {len(real)} essays, median {statistics.median(word_count(e.text) for e in essays):.0f} words"
+    home = given.study / f"fold-{given.fold}"
+    report_training(json.loads((home / "writers" / given.after / "grpo-log.json").read_text("utf-8"))["steps"])
+    for card in sorted(home.glob("scorers/*/scorer.json")):
+        scorer = load_scorer(card.parent)
+        before, after = (
+            {essay.id: essay for essay in read_essays(home / "arms" / arm / f"{arm}.jsonl", scorer.card.tasks)}
+            for arm in (given.before, given.after)
         )
-        written.append({essay.id: essay for essay in essays})
-    before, after = ([essays[name] for name in sorted(written[0].keys() & written[1].keys())] for essays in written)
-    for name, scorer in judges.items():
-        compare(name, scorer, corpus.tasks, before, after)
+        both = [name for name in before if name in after]
+        compare(card.parent.name, scorer, scorer.card.tasks, [before[n] for n in both], [after[n] for n in both])
 
 
 if __name__ == "__main__":

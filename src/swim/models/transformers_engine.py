@@ -5,13 +5,16 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, GenerationConfig
+from transformers import AutoConfig, AutoModelForCausalLM, GenerationConfig
 
 from swim.errors import SwimError
 from swim.models.chat import ChatModel, chat_tokenizer
 from swim.models.decoding import TOP_K, Draft, Vocabulary
 from swim.models.hub import model_folder
-from swim.models.protocol import Advance, Reply, Request
+from swim.models.onnx_cache import convertible
+from swim.models.onnx_scratch import ScratchEngine
+from swim.models.protocol import Advance, LanguageModel, Reply, Request
+from swim.models.weights import MergedWeights
 
 _BATCH = 16
 
@@ -82,6 +85,14 @@ class TransformersEngine:
         )
 
 
+def _fastest_engine(folder: Path, vocabulary: Vocabulary) -> LanguageModel:
+    """On a CPU, the int8 engine where it can run the model. It also reads a shared system message only once."""
+    config = AutoConfig.from_pretrained(folder, trust_remote_code=False).to_dict()
+    if torch.cuda.is_available() or "quantization_config" in config or not convertible(config):
+        return TransformersEngine(folder, vocabulary)
+    return ScratchEngine(MergedWeights(folder, None), vocabulary)
+
+
 def chat_model(name: str) -> ChatModel:
     """An instruction-tuned model from the hub or a folder."""
     folder = model_folder(name)
@@ -91,8 +102,8 @@ def chat_model(name: str) -> ChatModel:
         has_settings = (folder / "generation_config.json").exists()
         listed = GenerationConfig.from_pretrained(folder).eos_token_id if has_settings else None
         ends = {tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])} - {None}
-        engine = TransformersEngine(folder, Vocabulary(tokenizer.backend_tokenizer, frozenset(ends)))
-    except (OSError, ValueError) as error:
+        engine = _fastest_engine(folder, Vocabulary(tokenizer.backend_tokenizer, frozenset(ends)))
+    except (KeyError, OSError, ValueError) as error:
         cause = str(error).partition("\n")[0][:160]
         raise SwimError(f"Cannot load {name} ({cause}). Name a causal model with safetensors weights.") from error
     return ChatModel(engine, tokenizer)

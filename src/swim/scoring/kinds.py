@@ -1,10 +1,11 @@
 """The kinds of scorer, and how one is saved, loaded and applied."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from safetensors import SafetensorError
 
@@ -25,13 +26,16 @@ class Kind:
     extra: str = ""
     needs_to_train: tuple[str, ...] = ()
     needs_to_run: tuple[str, ...] = ()
+    settings: str | None = None
+    """The name of its settings' class in the trainer's module, if it has any."""
 
 
+_TORCH = ("torch", "transformers")
 KINDS = {
     "fast": Kind("fast", "fast_training", "scorer", ("lightgbm", "scipy")),
     "length": Kind("length", "length"),
-    "arts": Kind("arts", "arts_training", "train", ("datasets", "accelerate"), ("torch", "transformers")),
-    "encoder": Kind("encoder", "encoder_training", "train", (), ("torch", "transformers")),
+    "arts": Kind("arts", "arts_training", "train", ("datasets", "accelerate"), _TORCH, "ArtsSettings"),
+    "encoder": Kind("encoder", "encoder_training", "train", (), _TORCH, "EncoderSettings"),
     "linguistic": Kind("linguistic", "linguistic"),
 }
 
@@ -44,6 +48,20 @@ def kind_module(name: str, *, training: bool) -> ModuleType:
     return import_module(f"swim.scoring.{kind.trainer if training else kind.runner}")
 
 
+def checked_settings(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Every setting that a scorer of this kind would be trained with, defaults included."""
+    trainer, class_name = kind_module(name, training=True), KINDS[name].settings
+    if class_name is None:
+        refuse_options(options)
+        return {}
+    return dict(getattr(trainer, class_name).of(**options).model_dump())
+
+
+def refuse_options(options: Mapping[str, Any]) -> None:
+    if options:
+        raise SwimError(f"This kind of scorer has no setting '{next(iter(options))}'. Leave it out.")
+
+
 def write_card(folder: Path, card: ScorerCard) -> None:
     content = {
         "kind": card.kind,
@@ -54,10 +72,14 @@ def write_card(folder: Path, card: ScorerCard) -> None:
     write_manifest(folder, "scorer", FORMAT_VERSION, content)
 
 
-def load_scorer(folder: Path) -> Scorer:
+def read_card(folder: Path) -> ScorerCard:
     saved = read_manifest(folder, "scorer", FORMAT_VERSION)
     tasks = {fields["id"]: Task.from_dict(fields) for fields in saved["tasks"]}
-    card = ScorerCard(saved["kind"], tasks, Provenance.from_dict(saved["learned_from"]), saved["details"])
+    return ScorerCard(saved["kind"], tasks, Provenance.from_dict(saved["learned_from"]), saved["details"])
+
+
+def load_scorer(folder: Path) -> Scorer:
+    card = read_card(folder)
     try:
         scorer: Scorer = kind_module(card.kind, training=False).load(folder, card)
     except (SafetensorError, FileNotFoundError) as error:

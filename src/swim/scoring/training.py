@@ -17,7 +17,7 @@ from swim.essay import Essay
 from swim.processes import on_first
 from swim.progress import say
 from swim.provenance import Provenance
-from swim.scoring.kinds import kind_module, load_scorer, measure, write_card
+from swim.scoring.kinds import kind_module, load_scorer, measure, refuse_options, write_card
 from swim.scoring.protocol import ScorerCard
 from swim.storage import resumable_folder, write_json
 from swim.task import Task
@@ -35,14 +35,25 @@ class ScorerJob:
     """Settings of this kind of scorer."""
 
     def refuse_options(self) -> None:
-        if self.options:
-            raise SwimError(f"This kind of scorer has no setting '{next(iter(self.options))}'. Leave it out.")
+        refuse_options(self.options)
 
 
 def rating_shares(task: Task, essays: Sequence[Essay]) -> NDArray[np.float64]:
     """Ratings from 0 to 1, an essay a row and a trait a column; NaN where one is missing."""
     rows = [task.rubric.normalise(essay.ratings) for essay in essays]
     return np.array([[row.get(name, np.nan) for name in task.rubric.names] for row in rows])
+
+
+def checked_essays(corpus: Corpus, fold: int, split: str) -> list[Essay]:
+    """What a scorer would learn from."""
+    if split == "test":
+        raise SwimError("A scorer is reported on the test split, so it cannot learn from it. Use train or dev.")
+    essays = corpus.split(fold, split)
+    groups = by_task(essays)
+    for name in corpus.tasks:
+        if (count := len(groups.get(name, []))) < MIN_ESSAYS_A_TASK:
+            raise SwimError(f"{name} has {count} essays in the {split} split. A scorer needs {MIN_ESSAYS_A_TASK}.")
+    return essays
 
 
 def train_scorer(
@@ -55,13 +66,7 @@ def train_scorer(
 ) -> dict[str, Any]:
     """Returns what `metrics.json` holds."""
     trainer = kind_module(kind, training=True)
-    if split == "test":
-        raise SwimError("A scorer is reported on the test split, so it cannot learn from it. Use train or dev.")
-    essays = corpus.split(fold, split)
-    groups = by_task(essays)
-    for name in corpus.tasks:
-        if (count := len(groups.get(name, []))) < MIN_ESSAYS_A_TASK:
-            raise SwimError(f"{name} has {count} essays in the {split} split. A scorer needs {MIN_ESSAYS_A_TASK}.")
+    essays = checked_essays(corpus, fold, split)
     for leak in leaks(corpus, fold):
         say(leak)
     learned_from = Provenance.of(corpus.name, fold, split, essays)

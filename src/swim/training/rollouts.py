@@ -11,8 +11,7 @@ import numpy as np
 import torch
 
 from swim.models.decoding import Draft, Vocabulary
-from swim.models.onnx_engine import OnnxEngine
-from swim.models.onnx_export import export
+from swim.models.onnx_scratch import ScratchEngine
 from swim.models.protocol import Request
 from swim.models.transformers_engine import TransformersEngine
 from swim.models.weights import MergedWeights
@@ -77,12 +76,11 @@ class Int8Rollouts(Rollouts):
 
     def write(self, drafts: Sequence[Draft], trainer: Any) -> Any:
         started = time.perf_counter()
-        with tempfile.TemporaryDirectory(dir=trainer.args.output_dir, ignore_cleanup_errors=True) as scratch:
+        with tempfile.TemporaryDirectory() as scratch:
             save_adapter(trainer.model, Path(scratch), str(self.source))
-            export(MergedWeights(self.source, Path(scratch)), Path(scratch))
-            engine = OnnxEngine(Path(scratch), self.vocabulary)
-            trainer._log_metric("conversion_seconds", time.perf_counter() - started)
-            engine.complete(drafts, lambda: None)
+            engine = ScratchEngine(MergedWeights(self.source, Path(scratch)), self.vocabulary)
+        trainer._log_metric("conversion_seconds", time.perf_counter() - started)
+        engine.complete(drafts, lambda: None)
 
 
 class _PolicyEngine(TransformersEngine):

@@ -36,6 +36,12 @@ def _require_gpu(feature: str, other_way: str) -> None:
         raise SwimError(f"{feature} needs a CUDA GPU, and torch {torch.__version__} finds none. {other_way}")
 
 
+def require_vllm() -> None:
+    require_extra("train", "torch")
+    _require_gpu("vLLM", "Leave out --vllm (vllm in a recipe).")
+    require_extra("vllm", "vllm", "openai")
+
+
 class SftSettings(_WriterSettings):
     base: str = DEFAULT_BASE
     start: str | None = None
@@ -68,6 +74,7 @@ class GrpoSettings(_WriterSettings):
     scorer: Path | None = None
     """The scorer that gives the reward; the built-in one if None."""
     learning_rate: float = Field(1e-4, gt=0)
+    warmup: float = Field(0, ge=0, lt=1)
     generations: int = Field(4, ge=2)
     """Essays written for one prompt, and compared with each other."""
     accumulation: int = Field(4, gt=0)
@@ -87,5 +94,4 @@ class GrpoSettings(_WriterSettings):
     def check_machine(self) -> None:
         super().check_machine()
         if self.vllm:
-            _require_gpu("vLLM", "Leave out --vllm (vllm in a recipe).")
-            require_extra("vllm", "vllm")
+            require_vllm()
