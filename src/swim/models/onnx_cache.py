@@ -13,7 +13,7 @@ from swim.models.weights import ADAPTER_FILE, MergedWeights
 from swim.progress import progress, say
 from swim.storage import cache_folder, staged
 
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 
 
 def convertible(config: Mapping[str, Any]) -> bool:

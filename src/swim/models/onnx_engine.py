@@ -18,8 +18,8 @@ from swim.errors import SwimError
 from swim.models.decoding import Draft, Vocabulary
 from swim.models.protocol import Advance, Reply, Request
 
-_CACHE_BYTES_A_CORE = 450_000_000
-_MAX_BATCH = 24
+_CACHE_BYTES_A_CORE = 400_000_000
+_MAX_BATCH = 32
 _SPARE_ROWS_A_CORE = 3
 
 
@@ -29,6 +29,16 @@ def usable_cores() -> int:
             raise SwimError(f"SWIM_THREADS is '{threads}'. Set it to a whole number of at least 1.")
         return int(threads)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
+    os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")  # the plain kernel is faster for one token
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # a batch on each core beats one batch on all of them
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_pattern = False
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 @dataclass
@@ -50,12 +60,7 @@ class _Row:
 
 class OnnxEngine:
     def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a batch on each core beats one batch on all of them
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.enable_mem_pattern = False
-        options.log_severity_level = 3
-        self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self.session = open_session(folder / "model.onnx")
         self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self.shape = json.loads((folder / "shape.json").read_text("utf-8"))
         self.vocabulary = vocabulary
@@ -103,11 +108,11 @@ class _Batch:
     def __init__(self, engine: OnnxEngine, waiting: deque[_Row]) -> None:
         self.engine, self.waiting, self.room = engine, waiting, waiting[0].room
         layers, groups, width = len(engine.shape["caches"]), engine.shape["groups"], engine.shape["width"]
-        fitting = _CACHE_BYTES_A_CORE // (layers * groups * self.room * width * 4)
+        fitting = _CACHE_BYTES_A_CORE // (layers * groups * self.room * width)
         self.slots = max(1, min(fitting, _MAX_BATCH, len(waiting)))
-        self.cache = np.zeros((layers, self.slots, groups, self.room, width), np.float32)
+        self.cache = np.zeros((layers, self.slots, groups, self.room, width), np.int8)
         self.rows: list[_Row] = []
-        self.read: dict[tuple[int, ...], NDArray[np.float32]] = {}
+        self.read: dict[tuple[int, ...], NDArray[np.int8]] = {}
 
     def run(self, advance: Advance, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -143,7 +148,7 @@ class _Batch:
 
     def _step(self, binding: Any) -> None:
         self._forward(binding, [[row.next_token] for row in self.rows], [row.position for row in self.rows])
-        logits, candidates = (value.numpy() for value in binding.get_outputs()[:2])
+        logits, candidates = (value.numpy()[:, 0] for value in binding.get_outputs()[:2])
         for row, row_candidates, row_logits in zip(self.rows, candidates, logits, strict=True):
             row.draft.choose(row_candidates, row_logits)
             row.position += 1
@@ -160,7 +165,7 @@ class _Batch:
         binding.bind_output("logits")
         binding.bind_output("candidates")
         for name, layer in zip(self.engine.shape["caches"], self.cache, strict=True):
-            buffer = ("cpu", 0, np.float32, layer[slots].shape, layer[slots].ctypes.data)
+            buffer = ("cpu", 0, np.int8, layer[slots].shape, layer[slots].ctypes.data)
             binding.bind_input(name, *buffer)
             binding.bind_output(f"new_{name}", *buffer)
         return binding

@@ -1,6 +1,7 @@
 """Convert a Llama-type model to an int8 ONNX graph that updates its attention cache in place."""
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,29 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from swim.models.decoding import TOP_K
+from swim.models.onnx_engine import open_session
 from swim.models.weights import MergedWeights
 
-_BLOCK = 64  # weights and activations get a scale for each block, which tames this family's outliers
+_BLOCK = 64
+_INPUT_STEPS = 127
+_WEIGHT_STEPS = 64  # with more, a sum of two products can overflow on a processor without VNNI
+_ZERO = np.array(128, np.uint8)
+_TRIAL_TOKENS, _COMMON_TOKENS = 96, 8000
+_HEADROOM = 1.6
 _CONTRIB = "com.microsoft"
+
+
+def _hadamard(size: int) -> NDArray[np.float32]:
+    """A rotation that spreads an outlier over its block. Given to inputs and weights alike, it cancels out."""
+    places = np.arange(size)
+    return ((-1.0) ** np.bitwise_count(places[:, None] & places) / size**0.5).astype(np.float32)
 
 
 class _Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
+        self._quantised: dict[str, tuple[str, str]] = {}
 
     def constant(self, value: NDArray[Any]) -> str:
         self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
@@ -32,14 +46,24 @@ class _Graph:
         return outputs[0]
 
     def linear(self, source: str, weight: NDArray[np.float32]) -> str:
-        rows, columns = weight.shape
-        blocks = np.pad(weight, ((0, 0), (0, -columns % _BLOCK))).reshape(rows, -1, _BLOCK)
-        scales = np.maximum(np.abs(blocks).max(-1), 1e-12) / 127
-        quantised = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        inputs = [source, self.constant(quantised), self.constant(scales.astype(np.float32))]
-        return self.add(
-            "MatMulNBits", inputs, domain=_CONTRIB, K=columns, N=rows, bits=8, block_size=_BLOCK, accuracy_level=4
-        )
+        mixing = _hadamard(math.gcd(weight.shape[1], _BLOCK))
+        if source not in self._quantised:
+            self._quantised[source] = self._quantise(source, mixing)
+        values, largest = self._quantised[source]
+        mixed = (weight.reshape(-1, len(mixing)) @ mixing).reshape(weight.shape)
+        steps = np.maximum(np.abs(mixed).max(1), 1e-12) / _WEIGHT_STEPS
+        rounded = np.rint(mixed / steps[:, None]).astype(np.int8).T
+        inputs = [values, self.constant(rounded), largest, self.constant(steps / _INPUT_STEPS), self.constant(_ZERO)]
+        return self.add("MatMulIntegerToFloat", inputs, domain=_CONTRIB)
+
+    def _quantise(self, source: str, mixing: NDArray[np.float32]) -> tuple[str, str]:
+        """Each token's values as bytes, and the largest of them. A scale a token keeps drafts apart in a batch."""
+        blocks = self.add("Reshape", [source, self.constant(np.array([0, 0, -1, len(mixing)]))])
+        mixed = self.add("MatMul", [blocks, self.constant(mixing)])
+        mixed = self.add("Reshape", [mixed, self.constant(np.array([0, 0, -1]))])
+        largest = self.add("ReduceMax", [self.add("Abs", [mixed]), self.constant(np.array([-1]))])
+        step = self.constant(np.array(1 / _INPUT_STEPS, np.float32))
+        return self.add("QuantizeLinear", [self.add("Div", [mixed, largest]), step, self.constant(_ZERO)]), largest
 
     def norm(self, source: str, weight: NDArray[np.float32], epsilon: float) -> str:
         return self.add("SimplifiedLayerNormalization", [source, self.constant(weight)], epsilon=epsilon, axis=-1)
@@ -77,27 +101,49 @@ def export(weights: MergedWeights, folder: Path, advance: Callable[[], None] = l
         advance()
     embeddings = weights["model.embed_tokens"]
     last = graph.norm(
-        graph.add("Gather", [state, graph.constant(np.array(-1))], axis=1), weights["model.norm"], epsilon
+        graph.add("Gather", [state, graph.constant(np.array([-1]))], axis=1), weights["model.norm"], epsilon
     )
     logits = graph.linear(last, embeddings if config.get("tie_word_embeddings") else weights["lm_head"])
     graph.add("TopK", [logits, graph.constant(np.array([min(TOP_K, len(embeddings))]))], ["logits", "candidates"])
 
-    def typed(kind: int, *names: str) -> list[onnx.ValueInfoProto]:
-        return [helper.make_tensor_value_info(name, kind, None) for name in names]
-
-    inputs = typed(TensorProto.FLOAT, "embedded", *caches) + typed(TensorProto.INT32, "last_positions", "longest")
-    outputs = typed(TensorProto.FLOAT, "logits", *(f"new_{name}" for name in caches))
-    outputs += typed(TensorProto.INT64, "candidates")
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "writer", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)],
-        ir_version=10,
-    )
+    trial = embeddings[np.random.default_rng(0).integers(min(len(embeddings), _COMMON_TOKENS), size=_TRIAL_TOKENS)]
+    _shrink_caches(graph, caches, trial[: config["max_position_embeddings"]], groups, width)
+    model = _model(graph, caches, TensorProto.INT8)
     folder.mkdir(parents=True, exist_ok=True)
     onnx.save(model, folder / "model.onnx", save_as_external_data=True, location="weights.bin")
     np.save(folder / "embeddings.npy", embeddings.astype(np.float16))
     shape = {"caches": caches, "groups": groups, "width": width, "window": config["max_position_embeddings"]}
     (folder / "shape.json").write_text(json.dumps(shape), "utf-8")
+
+
+def _model(graph: _Graph, caches: list[str], cache_type: int) -> onnx.ModelProto:
+    def typed(kind: int, *names: str) -> list[onnx.ValueInfoProto]:
+        return [helper.make_tensor_value_info(name, kind, None) for name in names]
+
+    inputs = typed(TensorProto.FLOAT, "embedded") + typed(TensorProto.INT32, "last_positions", "longest")
+    outputs = typed(TensorProto.FLOAT, "logits") + typed(TensorProto.INT64, "candidates")
+    inputs += typed(cache_type, *caches)
+    outputs += typed(cache_type, *(f"new_{name}" for name in caches))
+    return helper.make_model(
+        helper.make_graph(graph.nodes, "writer", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)],
+        ir_version=10,
+    )
+
+
+def _shrink_caches(graph: _Graph, caches: list[str], trial: NDArray[np.float32], groups: int, width: int) -> None:
+    """Keep keys and values in int8, each channel scaled by how large it grows on some common tokens."""
+    session = open_session(_model(graph, caches, TensorProto.FLOAT).SerializeToString())
+    inputs = dict.fromkeys(caches, np.zeros((1, groups, 0, width), np.float32))
+    sizes = {"last_positions": np.array([len(trial) - 1], np.int32), "longest": np.array(len(trial), np.int32)}
+    seen = session.run([f"new_{name}" for name in caches], inputs | sizes | {"embedded": trial[None]})
+    attentions = [node for node in graph.nodes if node.op_type == "GroupQueryAttention"]
+    for node, keys, values in zip(attentions, seen[::2], seen[1::2], strict=True):
+        keys = np.hypot(keys, np.roll(keys, width // 2, -1))  # later positions turn one channel into its partner
+        scales = [np.abs(part).max(2, keepdims=True) * _HEADROOM / 127 + 1e-9 for part in (keys, values)]
+        node.input.extend(["", "", "", *map(graph.constant, scales)])
+        settings = {"k_quant_type": "PER_CHANNEL", "v_quant_type": "PER_CHANNEL", "kv_cache_bit_width": 8}
+        node.attribute.extend(helper.make_attribute(name, value) for name, value in settings.items())
 
 
 def _rotary_tables(config: Mapping[str, Any], width: int) -> list[NDArray[np.float32]]:
