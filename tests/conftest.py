@@ -13,6 +13,7 @@ from support.models import tiny_model
 import swim
 from swim.cli.main import run
 
+pytest_plugins = ["support.evaluation"]
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from swim.api.corpora import import_asap
     from swim.api.evaluation import evaluate
     from swim.api.scoring import score
+    from swim.api.study import run
     from swim.api.training import train_grpo, train_scorer, train_sft
     from swim.api.writing import write
     from swim.writing.loop import WritingFailed
@@ -21,6 +22,7 @@ _HOMES = {
     "WritingFailed": "writing.loop",
     "evaluate": "api.evaluation",
     "import_asap": "api.corpora",
+    "run": "api.study",
     "score": "api.scoring",
     "train_grpo": "api.training",
     "train_scorer": "api.training",
@@ -34,6 +36,7 @@ __all__ = [
     "WritingFailed",
     "evaluate",
     "import_asap",
+    "run",
     "score",
     "tasks",
     "train_grpo",

@@ -42,8 +42,7 @@ def evaluate(
     require_extra("evaluate", "jinja2")
     _check_folder(folder, overwrite)
     reference = Reference(Corpus.load(settings.corpus), settings.fold) if settings.corpus else None
-    cards = {BUILTIN_NAME: WriterCard.load(builtin.WRITER)}
-    cards |= {writer.resolve().name: WriterCard.load(writer) for writer in settings.writers}
+    cards = _writer_cards(settings.writers)
     judges = named_judges(settings.judges or [])
     verifier = Panelist.load("verifier", settings.scorer or builtin.SCORER, "verifier")
     known = [card.tasks for card in cards.values()] + [judge.scorer.card.tasks for judge in (verifier, *judges)]
@@ -81,11 +80,23 @@ def evaluate(
 
 
 def _check_folder(folder: Path, overwrite: bool) -> None:
-    if not (folder / "results.json").is_file():
-        check_new_folder(folder)
-    elif not overwrite:
+    try:
+        Results.load(folder)
+    except SwimError:
+        return check_new_folder(folder)
+    if not overwrite:
         raise SwimError(f"{folder} already holds an evaluation. Choose another folder, or give --overwrite.")
-    check_writable(folder / REPORT_FILE)
+    return check_writable(folder / REPORT_FILE)
+
+
+def _writer_cards(folders: Sequence[Path]) -> dict[str, WriterCard]:
+    """By the name that each one's essays carry."""
+    cards: dict[str, WriterCard] = {}
+    for folder in folders:
+        name, card = folder.resolve().name, WriterCard.load(folder)
+        if cards.setdefault(name, card) != card:
+            raise SwimError(f"Two writers are called '{name}', so their essays look alike. Evaluate them one by one.")
+    return {BUILTIN_NAME: WriterCard.load(builtin.WRITER)} | cards
 
 
 def _read_runs(given: Runs, tasks: Mapping[str, Task], task: str | None) -> dict[str, list[Essay]]:

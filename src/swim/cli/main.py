@@ -6,6 +6,7 @@ import sys
 import typer
 
 from swim.cli import corpora, evaluate, score, tasks, train, write
+from swim.cli import run as study
 from swim.errors import SwimError
 from swim.progress import say
 
@@ -20,6 +21,7 @@ app.command()(tasks.tasks)
 app.command()(write.write)
 app.command()(score.score)
 app.command()(evaluate.evaluate)
+app.command()(study.run)
 app.add_typer(corpora.app, name="import")
 app.add_typer(train.app, name="train")
 

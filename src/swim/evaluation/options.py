@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import Field, NonNegativeInt
 
+from swim.corpus.store import FOLDS
 from swim.scoring.encoder_base import DEFAULT_BASE
 from swim.settings import Settings
 
@@ -14,7 +15,7 @@ EMBEDDED_REAL_ESSAYS = 1200  # more than a run's, so that each of those finds a 
 
 class EvaluateOptions(Settings):
     corpus: Path | None = None
-    fold: int = 0
+    fold: int = Field(0, ge=0, lt=FOLDS)
     judges: list[Path] | None = None
     """Scorers' folders, in place of the judges that are trained on the corpus's dev split."""
     scorer: Path | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from swim.evaluation.results import Cohort, Comparison, Figure, Results, Run, Sample
+from swim.evaluation.results import Cohort, Comparison, Figure, Results, Run, Sample, TaskKind
 from swim.report.wording import COHORTS, counted, listed, number, with_interval
 from swim.text.mistakes import KINDS
 
@@ -114,7 +114,7 @@ def _errors(run: Run) -> Iterator[tuple[str, str]]:
         elif gaps:
             statement = f"{who} make {', and '.join(gaps)}{',' * (len(gaps) - 1)} than real ones."
         else:
-            statement = f"{who}’ error rates do not clearly differ from real ones’."
+            statement = f"{who} make neither clearly more nor clearly fewer errors than real ones."
         yield statement, f"Per 100 words: {rates}."
 
 
@@ -122,11 +122,15 @@ def _copying(run: Run) -> Iterator[tuple[str, str]]:
     copies, repeats = sum(part.near_duplicates for part in run.copying.values()), run.collapse.near_duplicates
     faults = [f"{counted(copies, 'near-duplicate')} of training essays"] * bool(copies)
     faults += [f"{counted(repeats, 'essay')} repeating an earlier one"] * bool(repeats)
-    longest = max((part.longest_run for part in run.copying.values()), default=None)
-    if longest is None:
-        detail = "Copying from training essays is not measured."
-    else:
-        detail = f"The longest run shared with a training essay is {longest or 'under 8'} words."
+    detail = "Copying from training essays is not measured."
+    if run.copying:
+        kind: TaskKind = "without_passage" if "without_passage" in run.copying else "with_passage"
+        where = "On tasks without a passage to quote, the" if len(run.copying) > 1 else "The"
+        longest = run.copying[kind].longest_run or "under 8"
+        detail = f"{where} longest run shared with a training essay is {longest} words"
+        if run.real and (real := run.real.copying.get(kind)):
+            detail += f"; for {counted(real.essays, 'real essay')} it is {real.longest_run or 'under 8'}"
+        detail += "."
     clean = "No essay repeats another" + (" or a training essay." if run.copying else ".")
     yield f"The run has {listed(faults)}." if faults else clean, detail
 
