@@ -52,7 +52,7 @@ def test_our_attention_is_t5s(t5):
 
 
 def test_it_learns_and_serves_as_a_scorer(corpus_folder, t5, tiny_writer, tmp_path, capsys):
-    options = {"base": str(t5), "max_steps": 160, "learning_rate": 0.01, "train_embeddings": True, "max_tokens": 80}
+    options = {"base": str(t5), "max_steps": 260, "learning_rate": 0.005, "train_embeddings": True, "max_tokens": 80}
     metrics = swim.train_scorer(corpus_folder, out=tmp_path, kind="arts", **options)
     assert metrics["unscored"] <= 2 and metrics["trait_qwk"] > 0.4
     capsys.readouterr()

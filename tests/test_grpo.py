@@ -89,12 +89,13 @@ def test_the_cpu_trainer_takes_the_step_that_trl_takes(cli, corpus_folder, tiny_
         return dict(written[0])
 
     monkeypatch.setattr(Rollouts, "__call__", write_once)
-    for name, convertible in (("stock", False), ("lean", True)):
+    for name, convertible, tokens in (("stock", False, 0), ("lean", True, 10_000), ("in passes", True, 90)):
+        monkeypatch.setattr("swim.training.grpo_trainer._TOKENS_A_PASS", tokens)
         monkeypatch.setattr(grpo, "convertible", lambda _, answer=convertible: answer)
         flags = "--from", tiny_writer, "--out", tmp_path / name, "--max-steps", 1, "--accumulation", 2
         assert cli("train", "grpo", corpus_folder, *flags).returncode == 0
-    stock, lean = (steps(tmp_path / name)[0] for name in ("stock", "lean"))
-    assert stock["grad_norm"] > 0
+    stock, lean, in_passes = (steps(tmp_path / name)[0] for name in ("stock", "lean", "in passes"))
+    assert stock["grad_norm"] > 0 and in_passes["grad_norm"] == pytest.approx(lean["grad_norm"], rel=1e-3)
     for name in ("grad_norm", "entropy"):
         assert lean[name] == pytest.approx(stock[name], rel=0.03)
     cues, (tokens, mask) = WriterCard.load(tiny_writer).cues, (written[0][k][0] for k in ("completion_ids", "env_mask"))

@@ -40,7 +40,8 @@ def out(tmp_path):
 @pytest.fixture
 def write(cli, service, out):
     def call(maker, *more):
-        return cli("write", "--task", "asap-3", "--model", f"{maker}:m", "--candidates", 1, "--out", out, *more)
+        as_replied = "--candidates", 1, "--no-slips"
+        return cli("write", "--task", "asap-3", "--model", f"{maker}:m", *as_replied, "--out", out, *more)
 
     return call
 
@@ -78,7 +79,8 @@ def test_the_papers_method_is_one_greedy_call_without_a_length(write, service):
 
 def test_picking_is_thrifty_and_keeps_the_nearer_draft(service):
     service.script = lambda body: completion(GOOD if len(service.bodies) == 1 else essay_for(body, 1))
-    [essay] = swim.write("asap-3", dict.fromkeys(swim.tasks()["asap-3"].rubric.names, 3), model="openai:m", seed=1)
+    best = dict.fromkeys(swim.tasks()["asap-3"].rubric.names, 3)
+    [essay] = swim.write("asap-3", best, model="openai:m", slips=False, seed=1)
     assert len(service.bodies) == 2
     assert essay.text == essay_for(service.bodies[1], 1)
 
@@ -218,7 +220,7 @@ def test_a_killed_run_resumes(write, service, out):
             process.kill()
 
     service.script = script
-    flags = ["--class", "6", "--concurrency", "1"]
+    flags = ["--class", "6", "--concurrency", "1", "--no-slips"]
     command = ["write", "--task", "asap-3", "--model", "openai:m", "--candidates", "1", "--out", str(out), *flags]
     process = subprocess.Popen([sys.executable, "-m", "swim", *command])
     assert process.wait() != 0

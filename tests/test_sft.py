@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 import torch
@@ -65,6 +66,18 @@ def test_qlora_then_grpo_then_writing(architecture, strategy, corpus_folder, tmp
     assert swim.write("asap-7", {"overall": 8}, model=second, seed=1, candidates=2, max_tokens=150)[0].text
 
 
+def test_training_goes_on_from_a_writer(cli, corpus_folder, tiny_writer, tmp_path):
+    flags = "train", "sft", corpus_folder, "--from", tiny_writer, "--fold", 1, "--out", tmp_path / "on"
+    refused = cli(*flags, "--rank", 4)
+    assert refused.returncode == 2 and "already has its rank" in refused.stderr
+    assert cli(*flags, "--max-steps", 2, "--learning-rate", 1e-3).returncode == 0
+    old, new = (load_file(folder / "adapter_model.safetensors") for folder in (tiny_writer, tmp_path / "on"))
+    assert all(0 < (new[name] - old[name]).abs().max() < 2e-3 for name in old)  # a step of Adam from the old weights
+    first, second = WriterCard.load(tiny_writer), WriterCard.load(tmp_path / "on")
+    assert (second.base, second.cues, second.training[:-1]) == (first.base, first.cues, first.training)
+    assert second.learned_from.essays > first.learned_from.essays  # both folds' training essays
+
+
 def test_no_essay_is_cut(cli, corpus_folder, tiny_llama, tmp_path):
     ran = cli("train", "sft", corpus_folder, "--out", tmp_path / "w", "--base", tiny_llama, "--max-tokens", 120)
     assert ran.returncode == 2 and "none is ever cut" in ran.stderr
@@ -76,6 +89,13 @@ def test_a_missing_gpu_is_named_before_any_download(cli, corpus_folder, tmp_path
     monkeypatch.setattr(sft, "model_folder", lambda *_: pytest.fail("a download began"))
     ran = cli("train", "sft", corpus_folder, "--out", tmp_path / "w", "--nf4")
     assert ran.returncode == 2 and "needs a CUDA GPU" in ran.stderr
+
+
+def test_a_missing_extra_is_named_before_any_download(cli, corpus_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(sft, "model_folder", lambda *_: pytest.fail("a download began"))
+    monkeypatch.setitem(sys.modules, "bitsandbytes", None)
+    ran = cli("train", "sft", corpus_folder, "--out", tmp_path / "w", "--nf4", "--allow-cpu")
+    assert ran.returncode == 2 and 'pip install ".[qlora]"' in ran.stderr
 
 
 def test_a_killed_run_resumes_to_the_same_weights(corpus_folder, tiny_llama, tmp_path, capsys):

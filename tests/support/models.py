@@ -30,7 +30,7 @@ def tiny_model(folder, architecture, pretraining_steps=100):
     torch.manual_seed(0)
     config = AutoConfig.for_model(
         architecture,
-        vocab_size=len(tokenizer),
+        vocab_size=len(tokenizer) + (architecture == "qwen2"),  # its tokenizer class adds a padding token
         hidden_size=64,
         intermediate_size=128,
         num_hidden_layers=2,

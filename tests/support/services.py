@@ -38,8 +38,8 @@ def essay_for(body, share=0.8):
 class Service(ThreadingHTTPServer):
     """Speaks both makers' APIs. `script(body)` may give a status and a body in place of an essay."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = lambda body: None
         self.batch_fault = lambda step: None

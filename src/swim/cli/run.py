@@ -15,15 +15,23 @@ def run(
     out: Annotated[Path | None, Option(help="The study's folder; runs/ and the recipe's name if left out.")] = None,
     fold: Annotated[list[int] | None, Option(help="Only this fold. May be repeated.")] = None,
     arm: Annotated[list[str] | None, Option(help="Only this arm, and what it needs. May be repeated.")] = None,
+    stage: Annotated[
+        list[str] | None, Option(help="Only this stage, such as writers/sft, and what it needs. Makes no tables.")
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Check everything and list the stages. Run none.")] = False,
 ) -> None:
     """Run every stage and fold of a study, and make its tables. Run the same command again to resume."""
     from swim.api.study import study_of
 
     study = study_of(recipe, corpus, out, fold or (), arm or ())
+    if stage:
+        study.keep_only(stage)
     if dry_run:
-        for stage, finished in zip(study.stages, study.check(), strict=True):
-            print(f"{stage.name}: {'finished' if finished else 'to do'}")
+        for one, finished in zip(study.stages, study.check(), strict=True):
+            print(f"{one.name}: {'finished' if finished else 'to do'}")
+        return
+    if stage:
+        study.work()
         return
     summary = study.run()
     if not is_first():

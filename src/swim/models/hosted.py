@@ -37,7 +37,7 @@ class HostedModel:
         keys = [request_key(request) for request in requests]
         if wanted := self.unanswered(dict(zip(keys, requests, strict=True)), advance):
             self.fetch(wanted, advance)
-        return [essay_in(Reply(**self.journal.entries[key])) for key in keys]
+        return [Reply(**self.journal.entries[key]) for key in keys]
 
     def unanswered(self, requests: Mapping[str, Request], advance: Advance) -> dict[str, Request]:
         for _ in requests.keys() & self.journal.entries.keys():
@@ -45,7 +45,7 @@ class HostedModel:
         return {key: request for key, request in requests.items() if key not in self.journal.entries}
 
     def keep(self, replies: Mapping[str, Reply]) -> None:
-        self.journal.record({key: asdict(reply) for key, reply in replies.items()})
+        self.journal.record({key: asdict(essay_in(reply)) for key, reply in replies.items()})
 
     def fetch(self, requests: Mapping[str, Request], advance: Advance) -> None:
         """Put a reply to each request in the journal."""

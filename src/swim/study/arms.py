@@ -45,6 +45,7 @@ class ArmSettings(Settings):
     """What an arm has beside `WriteOptions`."""
 
     folds: Folds | None = None
+    tasks: list[str] | None = Field(None, min_length=1)
     essays_a_task: int | None = Field(None, gt=0)
     """A sample of the test split, and not all of it."""
     may_fail: bool = False
@@ -77,7 +78,7 @@ class ArmStage(Stage):
 
     def __init__(self, fold: Fold, name: str, table: Mapping[str, Any]) -> None:
         own, given = split_off(table, list(ArmSettings.model_fields))
-        self.fold, self.arm = fold, ArmSettings.of(**own)
+        self.arm = ArmSettings.of(**own)
         if misspelt := given.keys() - WriteOptions.model_fields.keys():
             raise unknown("setting", min(misspelt), [*ArmSettings.model_fields, *WriteOptions.model_fields])
         if fixed := given.keys() & {"corpus", "fold"}:
@@ -92,12 +93,17 @@ class ArmStage(Stage):
             self.options = self.options.model_copy(update={"model": model if model == BUILTIN_NAME else reads["model"]})
         if self.arm.vllm and (self.options.hosted or ("model" in reads and is_paced(fold, model))):
             raise SwimError("vLLM serves hf: models, and writers trained with a strategy. Leave out vllm.")
-        self.real = sampled(fold.corpus.split(fold.number, "test"), self.arm.essays_a_task, fold.recipe.seed)
+        tasks = set(self.arm.tasks or fold.corpus.tasks)
+        if unheard_of := tasks - fold.corpus.tasks.keys():
+            raise unknown("task", min(unheard_of), fold.corpus.tasks)
+        tested = [essay for essay in fold.corpus.split(fold.number, "test") if essay.task in tasks]
+        self.real = sampled(tested, self.arm.essays_a_task, fold.recipe.seed)
         if not self.real:
             raise SwimError(f"fold {fold.number} has no rated test essays. Import a larger corpus.")
         settings = self.options.model_dump(mode="json", exclude=_NO_BEARING_ON_ESSAYS)
-        settings |= self.arm.model_dump(include={"essays_a_task", "vllm"}) | {"model": model, "seed": fold.recipe.seed}
-        super().__init__(fold.folder("arms", name), settings, reads)
+        settings |= self.arm.model_dump(include={"tasks", "essays_a_task", "vllm"})
+        settings |= {"model": model, "seed": fold.recipe.seed}
+        super().__init__(fold, fold.folder("arms", name), settings, reads)
         self.essays_file = self.folder / f"{name}.jsonl"
 
     def check_machine(self) -> None:

@@ -26,12 +26,11 @@ class EvaluationStage(Stage):
     last_file = "report.html"
 
     def __init__(self, fold: Fold, arms: Sequence[ArmStage], evaluate: Evaluate) -> None:
-        self.fold, self.arms, self.evaluate, recipe = fold, arms, evaluate, fold.recipe
+        self.arms, self.evaluate, recipe = arms, evaluate, fold.recipe
         reads = {f"arm {arm.folder.name}": arm.folder for arm in arms} | {"corpus": fold.corpus_folder}
         reads |= {f"scorer {name}": fold.scorer(name) for name in (recipe.verifier, *recipe.judges)}
         settings = recipe.model_dump(include={"verifier", "judges", "languagetool", "real_essays_a_task", "seed"})
-        super().__init__(fold.home / "evaluation", settings, reads)
-        self.name = f"{fold.home.name}/{self.folder.name}"
+        super().__init__(fold, fold.home / "evaluation", settings, reads)
 
     def check_machine(self) -> None:
         require_extra("evaluate", "torch", "sklearn", "spacy", "matplotlib", "jinja2")

@@ -41,9 +41,14 @@ def _fold_stages(fold: Fold, wanted_arms: Collection[str], evaluate: Evaluate) -
     arms = [stage for stage in arms if fold.number in (stage.arm.folds or recipe.folds)]
     if not arms:
         return []
-    needed: list[Stage] = [EvaluationStage(fold, arms, evaluate)]
-    for stage in reversed(made):
-        if any(stage.folder in later.reads.values() for later in needed):
+    evaluation = EvaluationStage(fold, arms, evaluate)
+    return _with_their_needs([evaluation], [*made, evaluation])
+
+
+def _with_their_needs(wanted: Collection[Stage], stages: Sequence[Stage]) -> list[Stage]:
+    needed: list[Stage] = []
+    for stage in reversed(stages):
+        if stage in wanted or any(stage.folder in later.reads.values() for later in needed):
             needed.insert(0, stage)
     return needed
 
@@ -79,6 +84,13 @@ class Study:
         if not self.stages:
             raise SwimError("None of these arms runs on these folds. Choose others.")
 
+    def keep_only(self, names: Collection[str]) -> None:
+        """These stages of each fold, and those that they need."""
+        known = dict.fromkeys(stage.name_in_fold for stage in self.stages)
+        if stray := [name for name in names if name not in known]:
+            raise unknown("stage", stray[0], known)
+        self.stages = _with_their_needs([stage for stage in self.stages if stage.name_in_fold in names], self.stages)
+
     def check(self) -> list[bool]:
         """Which stages are finished. All that would stop a later one is raised now."""
         if not (self.out / "study.json").exists() and not any(self.out.glob("fold-*")):
@@ -94,6 +106,10 @@ class Study:
         return finished
 
     def run(self) -> Summary:
+        self.work()
+        return on_first(self._summarise)
+
+    def work(self) -> None:
         on_first(self.check)
         with self._held():
             for number, stage in enumerate(self.stages, 1):
@@ -104,7 +120,6 @@ class Study:
                     with blamed(stage.name):
                         stage.run()
                     _free_memory()
-            return on_first(self._summarise)
 
     @contextmanager
     def _held(self) -> Iterator[None]:
@@ -112,7 +127,7 @@ class Study:
 
         def hold() -> None:
             about = {"recipe": self.recipe.model_dump(mode="json"), "versions": versions()}
-            for home in {stage.folder.parent for stage in self.stages if isinstance(stage, EvaluationStage)}:
+            for home in {stage.fold.home for stage in self.stages}:
                 home.mkdir(parents=True, exist_ok=True)
                 try:
                     locks.enter_context(FileLock(home / "lock").acquire(blocking=False))

@@ -13,6 +13,7 @@ from swim.errors import SwimError
 from swim.models.onnx_engine import usable_cores
 from swim.processes import is_first, on_first, process_count
 from swim.storage import is_unfinished, read_manifest, write_manifest
+from swim.study.fold import Fold
 
 FORMAT_VERSION = 1
 _LIBRARIES = "swim-essays torch transformers trl peft accelerate bitsandbytes vllm onnxruntime openai anthropic spacy"
@@ -44,9 +45,9 @@ class Stage:
     last_file: str
     """What the folder holds only once the work is done."""
 
-    def __init__(self, folder: Path, settings: Mapping[str, Any], reads: Mapping[str, Path]) -> None:
-        self.folder, self.settings, self.reads = folder, dict(settings), dict(reads)
-        self.name = "/".join(folder.parts[-3:])
+    def __init__(self, fold: Fold, folder: Path, settings: Mapping[str, Any], reads: Mapping[str, Path]) -> None:
+        self.fold, self.folder, self.settings, self.reads = fold, folder, dict(settings), dict(reads)
+        self.name, self.name_in_fold = (folder.relative_to(above).as_posix() for above in (fold.out, fold.home))
 
     def check_machine(self) -> None:
         """Name a missing library, GPU or key."""

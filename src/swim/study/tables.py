@@ -68,6 +68,7 @@ class Tables:
     def add_fold(self, stage: EvaluationStage) -> None:
         headline = self._table("headline")
         for arm in stage.arms:
+            headline.add(arm.folder.name, "tasks", len({essay.task for essay in arm.real}), 0)
             headline.add(arm.folder.name, "rows", len(arm.real), 0)
             headline.add(arm.folder.name, "failed", len(arm.failures()), 1)
         headline.notes[_HEADLINE_NOTE.format(stage.fold.recipe.verifier)] = None
@@ -140,7 +141,7 @@ class Tables:
                     table.add(stage.folder.name, column, metrics[name], digits)
         for stage in stages:
             for column, seconds in zip(("seconds", "CPU seconds"), stage.times(), strict=True):
-                self._table("times").add(stage.name.partition("/")[2], column, seconds, 0)
+                self._table("times").add(stage.name_in_fold, column, seconds, 0)
 
 
 def _samples(results: Results) -> Iterator[tuple[str, Sample]]:

@@ -20,10 +20,10 @@ class ScorerStage(Stage):
 
     def __init__(self, fold: Fold, name: str, table: Mapping[str, Any]) -> None:
         own, self.options = split_off(table, ("kind", "split"))
-        self.fold, self.kind, self.split = fold, str(own.get("kind", "fast")), str(own.get("split", "train"))
+        self.kind, self.split = str(own.get("kind", "fast")), str(own.get("split", "train"))
         settings = {"kind": self.kind, "split": self.split} | checked_settings(self.kind, self.options)
         self.essays = checked_essays(fold.corpus, fold.number, self.split)
-        super().__init__(fold.folder("scorers", name), settings, {"corpus": fold.corpus_folder})
+        super().__init__(fold, fold.folder("scorers", name), settings, {"corpus": fold.corpus_folder})
 
     def check_unchanged(self) -> None:
         """A finished scorer's card says all that matters, so one from `swim train scorer` may be copied in."""
@@ -59,7 +59,6 @@ class WriterStage(Stage):
             if own["start"] in list(fold.recipe.writers)[list(fold.recipe.writers).index(name) :]:
                 raise SwimError(f"it starts from {own['start']}, so that writer's table must come before this one.")
             reads["start"] = fold.writer(own["start"])
-        self.fold = fold
         self.training: SftSettings | GrpoSettings
         if method == "sft":
             self.training = SftSettings.of(**given, start=str(reads["start"]) if "start" in reads else None)
@@ -73,7 +72,7 @@ class WriterStage(Stage):
             if self.training.vllm and is_paced(fold, own["start"]):
                 raise SwimError("vLLM cannot force this writer's pace cues. Leave out vllm, or give SFT a strategy.")
         settings = {"method": method} | self.training.model_dump(mode="json", exclude={"start", "scorer"})
-        super().__init__(fold.folder("writers", name), settings, reads)
+        super().__init__(fold, fold.folder("writers", name), settings, reads)
 
     def check_machine(self) -> None:
         self.training.check_machine()

@@ -4,6 +4,7 @@ The objective is the original one: a clipped ratio with advantages scaled within
 tokens, plus the KL term against the starting adapter. Each batch of essays is used for one step only.
 """
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +23,12 @@ from swim.training.rewards import ParReward
 from swim.training.rollouts import Rollouts
 from swim.training.settings import GrpoSettings
 
+_TOKENS_A_PASS = 800
+
+
+def _rows(batch: dict[str, Any], rows: Any) -> dict[str, Any]:
+    return {name: value[rows] if value.dim() else value for name, value in batch.items()}
+
 
 class _CpuTrainer(GRPOTrainer):
     """Reads a group's prompt once for all its essays, and spends nothing on padding."""
@@ -31,8 +38,19 @@ class _CpuTrainer(GRPOTrainer):
         group = self._step % self.args.steps_per_generation
         if group == 0:
             self._scored = self._generate_and_score_completions(batch)
-        rows = slice(group * self.num_generations, (group + 1) * self.num_generations)
-        return {name: value[rows] if value.dim() else value for name, value in self._scored.items()}
+        return _rows(self._scored, slice(group * self.num_generations, (group + 1) * self.num_generations))
+
+    def _compute_loss(self, model: Any, inputs: Any) -> Any:
+        """A group of long essays takes several passes, since each token holds megabytes until its gradient is known."""
+        tokens = self.accelerator.gather(inputs["completion_mask"].sum()).max()  # every process makes as many passes
+        passes = min(math.ceil(tokens / _TOKENS_A_PASS), self.num_generations)
+        *earlier, last = torch.arange(self.num_generations).tensor_split(passes)
+        loss_of, done = super()._compute_loss, 0.0
+        for rows in earlier:
+            loss = loss_of(model, _rows(inputs, rows)) * len(rows) / self.num_generations
+            self.accelerator.backward(loss)
+            done += loss.item()
+        return done + loss_of(model, _rows(inputs, last)) * len(last) / self.num_generations
 
     def _get_per_token_logps_and_entropies(
         self, model: Any, input_ids: Any, attention_mask: Any, logits_to_keep: int, **options: Any
