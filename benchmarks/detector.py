@@ -52,7 +52,7 @@ def base_model_essays(models, tasks):
             ids = ids.expand(len(group), -1)
             sampling = {"do_sample": True, "temperature": 0.9, "top_k": 0, "pad_token_id": tokenizer.eos_token_id}
             lengths = {"min_new_tokens": TOKENS, "max_new_tokens": TOKENS}
-            written = model.generate(ids, attention_mask=ids * 0 + 1, past_key_values=read, **sampling, **lengths)
+            written = model.generate(ids, attention_mask=ids * 0 + 1, cache=read, **sampling, **lengths)
         for essay, text in zip(group, tokenizer.batch_decode(written[:, ids.shape[1] :]), strict=True):
             yield replace(essay, text=text, ratings={}, fold=None)
 

@@ -138,6 +138,16 @@ def test_a_judge_that_rewarded_or_shares_essays_is_marked(alone, linguistic, tmp
     ]
 
 
+def test_a_text_that_a_corpus_holds_twice_does_not_cost_the_headline(bench, alone, tmp_path):
+    swim.train_scorer(bench.options["corpus"], out=tmp_path / "judge", kind="linguistic")
+    twice = Provenance.of("small", 0, "train", bench.corpus.split(0, "train")[:1])
+    replace(WriterCard.load(builtin.WRITER), learned_from=twice).save(tmp_path / "writer")
+    essays = swim.score([replace(essay, writer="writer") for essay in careless_run()[:3]])
+    run = alone(essays, judges=[tmp_path / "judge"], writers=[tmp_path / "writer"]).runs[0]
+    assert (run.headline, run.standing["judge"].verdict) == ("judge", "independent")
+    assert "shares 1 of its" in run.standing["judge"].reason
+
+
 def test_a_fresh_machine_gets_a_report_that_says_what_is_missing(alone, monkeypatch, tmp_path):
     monkeypatch.setenv("SWIM_SPACY_MODEL", str(tmp_path / "no-model"))
     (tmp_path / "no-encoder").mkdir()

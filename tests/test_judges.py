@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import torch
 from safetensors.numpy import load_file
 from support.corpus import made_up_text
 
@@ -52,6 +53,19 @@ def test_the_encoder_reads_to_the_end_of_a_long_essay(bench):
     assert len(encoder.windows(start)) * WINDOW > 5 * encoder.model.config.max_position_embeddings
     first, second = encoder.read([start + " water", start + " dinner"])
     assert (first != second).any()
+
+
+def test_int8_reads_as_the_model_does_whatever_the_batch(bench):
+    encoder, texts = WindowEncoder(Path(bench.encoder)), [WEAK, STRONG * 3, WEAK.upper(), "The rider"]
+    encoder.fast_type = torch.float32
+    torch.manual_seed(0)
+    with torch.no_grad():
+        for weight in encoder.parameters():  # biases and capitals start at zero, where a mistake would not show
+            weight += 0.1 * torch.randn_like(weight)
+        exact = encoder([encoder.windows(text) for text in texts]).numpy()
+    fast = encoder.read(texts)
+    assert 0 < abs(fast - exact).max() < 0.1 * exact.std(0).mean()
+    assert encoder.read(texts[:1])[0] == pytest.approx(fast[0], abs=1e-3)
 
 
 def test_a_changed_corpus_fold_or_encoder_gets_its_own_judges(bench):

@@ -15,7 +15,7 @@ from swim.task import Task
 from swim.text.plain import blind
 from swim.text.words import sentences
 
-_VERSION = 1  # of what a `Reading` means, since real essays' are cached
+_VERSION = 2  # of what a `Reading` means, since real essays' are cached
 _BLOCK = 50
 
 
@@ -39,7 +39,7 @@ class Reader:
 
         folder = model_folder(name)
         self._encoder = WindowEncoder(folder)
-        self.key = f"reading {_VERSION} {folder_digest(folder)}"
+        self.key = f"reading {_VERSION} {self._encoder.fast_type} {folder_digest(folder)}"
 
     def essays(self, essays: Sequence[Essay]) -> list[Reading]:
         starts, readings = range(0, len(essays), _BLOCK), []

@@ -9,6 +9,7 @@ from swim.provenance import Provenance
 from swim.writing.card import WriterCard
 
 _SAME_SHARE = 0.95  # a few scores may round the other way on another machine
+_NEGLIGIBLE_SHARE = 0.005  # a corpus can hold one short answer, or a scanner's note, in two of its splits
 _BEYOND_CHANCE = 20  # two judges can agree on every level of fewer essays than this
 
 
@@ -60,17 +61,19 @@ def _standing(
     shared = len(own.learned_from.essays & frozenset().union(*(source.essays for source in learned)))
     rewarded, seen = (own.kind, own.learned_from) in rewards, sum(map(judge.has_seen, essays))
     all_known = len(known) == len(cards)
+    sharing = f"It shares {shared:,} of its {len(own.learned_from.essays):,} training essays with the writer."
+    seeing = f"It learned from {seen:,} of these very essays."
     parts = {
         "The essays carry its scores, so it was the one to pick among their drafts.": picked,
         "It rewarded the writer in training.": rewarded,
-        f"It shares {shared:,} training essays with the writer or its reward model.": shared,
-        f"It learned from {seen:,} of these very essays.": seen,
+        sharing: shared > _NEGLIGIBLE_SHARE * len(own.learned_from.essays),
+        seeing: seen > _NEGLIGIBLE_SHARE * len(essays),
     }
     doubts = {
         "What the writer learned from is not known; name a trained writer's folder with --writer.": not all_known,
         "The essays do not show which scorer, if any, picked them.": picked is None,
     }
-    clear = "It did not pick the drafts or reward the writer, and shares no training essay with it."
+    clear = ["It did not pick the drafts or reward the writer.", sharing]
     found, open_questions = ([text for text, holds in some.items() if holds] for some in (parts, doubts))
     return Standing(
         verdict="involved" if found else "unknown" if open_questions else "independent",
@@ -78,5 +81,5 @@ def _standing(
         rewarded=rewarded if rewarded or all_known else None,
         shared_essays=shared if shared or all_known else None,
         seen_essays=seen,
-        reason=" ".join(found or open_questions) or clear,
+        reason=" ".join(found or (open_questions or clear) + [seeing] * bool(seen)),
     )
