@@ -10,12 +10,14 @@ from dataclasses import replace
 from urllib.request import urlopen
 
 import pytest
-from support.models import tiny_tokenizer
+import torch
+from support.models import tiny_model, tiny_tokenizer
 
 import swim
 from swim.models.chat import ChatModel, chat_text
 from swim.models.onnx_engine import OnnxEngine
 from swim.models.protocol import Request, Sampling
+from swim.models.transformers_engine import TransformersEngine
 from swim.writing.brief import Brief
 from swim.writing.card import WriterCard
 from swim.writing.options import WriteOptions
@@ -46,6 +48,13 @@ def test_a_local_model_writes_and_a_seed_repeats_it(tiny_llama):
     assert first[0].writer == f"hf:{tiny_llama.name}"
     assert first[0].text.strip()
     assert "<|im" not in first[0].text
+
+
+def test_a_model_that_the_int8_engine_cannot_run_writes_through_transformers(tiny_llama, tmp_path):
+    qwen = tiny_model(tmp_path, "qwen3")
+    engines = [type(load_writer(WriteOptions(model=f"hf:{folder}")).model.engine) for folder in (tiny_llama, qwen)]
+    assert engines[1] is TransformersEngine and (issubclass(engines[0], OnnxEngine) or torch.cuda.is_available())
+    assert swim.write("asap-7", model=f"hf:{qwen}", candidates=2, seed=3)[0].text
 
 
 @pytest.mark.parametrize(
@@ -111,8 +120,9 @@ def served(cli, llama_server, monkeypatch):
     return call
 
 
-def test_llama_server_writes_an_essay(served):
-    result = served("--max-tokens", 250)
+def test_llama_server_writes_an_essay(served, corpus_folder, tmp_path):
+    swim.train_scorer(corpus_folder, out=tmp_path, kind="length")  # it flags nothing, so one whole draft will do
+    result = served("--max-tokens", 250, "--scorer", tmp_path)
     assert result.returncode == 0, result.stderr
     essay = json.loads(result.stdout)
     assert len(essay["text"].split()) > 5

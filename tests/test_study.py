@@ -11,6 +11,7 @@ import torch
 from filelock import FileLock
 from safetensors.torch import load_file
 from support.corpus import small_corpus
+from support.models import tiny_t5
 from support.services import Service, completion, error
 
 import swim
@@ -247,10 +248,13 @@ def test_two_processes_share_a_study(tiny_recipe, finished, corpus_folder, tmp_p
     """The flag that starts several processes is called --multi_gpu on a CPU too."""
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
     launch += ["--main_process_ip", "127.0.0.1", "--main_process_port", "0", "-m", "swim"]
-    command = ["run", saved(tmp_path, tiny_recipe), "--corpus", corpus_folder, "--out", out, "--arm", "grpo"]
+    recipe = tiny_recipe.replace('judges = ["linguistic"]', 'judges = ["arts"]')
+    recipe += f"[scorers.arts]\nkind = 'arts'\nbase = '{tiny_t5(tmp_path / 't5')}'\nmax_steps = 2"
+    command = ["run", saved(tmp_path, recipe), "--corpus", corpus_folder, "--out", out, "--arm", "grpo"]
     ran = subprocess.run([*launch, *command], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     assert ran.stdout.count("| grpo | 2 | 6 |") == 1
+    assert "| arts | undefined | undefined | 24 | 24 |" in (out / "tables.md").read_text()  # no reply parses yet
     assert json.loads((out / "fold-0/writers/grpo.json").read_text())["sittings"][0]["processes"] == 2
     one, two = (load_file(folder / "fold-0/writers/sft/adapter_model.safetensors") for folder in (finished, out))
     torch.testing.assert_close(one, two, atol=2e-5, rtol=2e-3)

@@ -41,7 +41,7 @@ def fit(job: ScorerJob) -> dict[str, Any]:
     settings = ArtsSettings.of(**job.options)
     source = model_folder(settings.base)
     if (found := AutoConfig.from_pretrained(source).model_type) != "t5":
-        raise SwimError(f"ArTS needs a T5, and {settings.base} is a {found}. Try --base {ArtsSettings().base}.")
+        raise SwimError(f"ArTS needs a T5, and {settings.base} is a {found}. Try --base {ArtsSettings.of().base}.")
     tokenizer = AutoTokenizer.from_pretrained(source)
     questions, cut = encode(tokenizer, [question(essay.task, essay.text) for essay in job.essays], settings.max_tokens)
     if cut:

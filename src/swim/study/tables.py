@@ -82,7 +82,8 @@ class Tables:
             self._add_copying(row, sample)
         for run in results.runs:
             self._add_realism(run.name, run.realism)
-            self._table("distributions").add(run.name, "detector AUC", run.detector and run.detector.auc, wide=True)
+            auc = run.detector.auc if run.detector else None
+            self._table("distributions").add(run.name, "detector AUC", auc, wide=True)
             for judge in results.judges:
                 standing = run.standing.get(judge.name)
                 if judge.role == "judge" and standing and standing.verdict == "involved":
