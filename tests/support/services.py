@@ -62,7 +62,7 @@ class Service(ThreadingHTTPServer):
         return self.batch_fault("poll") or (200, self._batch(number))
 
     def _batch(self, number):
-        counts = dict(processing=0, succeeded=len(self.batches[number]), errored=0, canceled=0, expired=0)
+        counts = {"processing": 0, "succeeded": len(self.batches[number]), "errored": 0, "canceled": 0, "expired": 0}
         results = f"{self.url}/results_{number}"
         return {"id": f"batch_{number}", "processing_status": "ended", "request_counts": counts, "results_url": results}
 
