@@ -3,7 +3,7 @@
 python benchmarks/evaluate.py CORPUS [--essays 2600] [--times 10] [--judge FOLDER]
 
 Stand-ins cost nothing to write: each is the first half of one training essay and the second half of another on its
-task. They are as long as real essays, all different, and hard on the copying check, since every run of words is found.
+task. They are as long as real essays, nearly all different, and hard on the copying check, which finds most of them.
 A first call, reported apart, trains any judges that the cache lacks and measures the real essays.
 """
 

@@ -98,10 +98,12 @@ def test_a_second_evaluation_repeats_the_first_from_the_cache(compared, bench, t
 
 def test_real_essays_are_shown_only_on_request(bench, linguistic, tmp_path):
     copies = [replace(essay, target=essay.ratings) for essay in bench.corpus.split(0, "train")[:6]]
+    own = [replace(copies[0], text="Nobody has written this one before.")]
     options = bench.options | {"judges": [linguistic]}
-    hidden = swim.evaluate(copies + careless_run()[:2], out=tmp_path / "hidden", **options).runs[0]
+    hidden = swim.evaluate(copies + own, out=tmp_path / "hidden", **options).runs[0]
     saved = "".join(file.read_text() for file in (tmp_path / "hidden").iterdir())
-    assert hidden.best + hidden.worst and sum(part.near_duplicates for part in hidden.copying.values()) >= 6
+    assert [shown.essay.text for shown in hidden.best + hidden.worst] == [own[0].text]
+    assert sum(part.near_duplicates for part in hidden.copying.values()) >= 6
     assert not [essay for essay in bench.corpus.essays if essay.text in saved]
     shown = swim.evaluate(copies, out=tmp_path / "shown", show_real_essays=True, **options).runs[0]
     assert shown.best[0].real.text in {essay.text for essay in bench.corpus.split(0, "test")}

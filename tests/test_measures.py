@@ -102,7 +102,9 @@ def test_a_light_edit_is_a_near_duplicate_and_a_quotation_is_not():
     edited = [word.upper() + "," if place % 15 else "other" for place, word in enumerate(source)]
     assert training.check(essay(" ".join(edited))).is_near_duplicate
     quoting = training.check(essay(" ".join(source[:30] + nonsense(90, 99))))
-    assert (quoting.is_near_duplicate, quoting.longest_run) == (False, 30)
+    assert (quoting.is_mostly_copied, quoting.longest_run) == (False, 30)
+    pieced = training.check(essay(" ".join(word for seed in range(4) for word in nonsense(30, seed))))
+    assert pieced.is_mostly_copied and not pieced.is_near_duplicate
 
 
 def test_collapse_counts_essays_that_repeat_an_earlier_one():

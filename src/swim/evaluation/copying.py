@@ -45,6 +45,11 @@ class Copied:
     """None for an essay too short to have an 8-gram."""
     longest_run: int
 
+    @property
+    def is_mostly_copied(self) -> bool:
+        """From one essay, or pieced together from several."""
+        return self.is_near_duplicate or (self.overlap or 0) >= _NEAR
+
 
 class TrainingEssays:
     def __init__(self, essays: Sequence[Essay]) -> None:

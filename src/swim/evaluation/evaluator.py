@@ -155,7 +155,7 @@ class Evaluator:
             """A copy of a real student's essay is still that student's."""
             if self._options.show_real_essays or self._reference is None or training is None:
                 return True
-            return not (self._reference.holds(essay) or training.check(essay).is_near_duplicate)
+            return not (self._reference.holds(essay) or training.check(essay).is_mostly_copied)
 
         beside = real.judged.get(judge, []) if self._options.show_real_essays else []
         return best_and_worst(judge, seen.judged.get(judge, []), beside, self._tasks, self._analyse, may_show)

@@ -26,7 +26,14 @@ def best_and_worst(
 
     def shown(essay: Essay) -> Shown:
         mistakes = analyse([essay])[0].mistakes
-        return Shown(id=essay.id, text=essay.text, levels=essay.target, measured=essay.measured, mistakes=mistakes)
+        return Shown(
+            id=essay.id,
+            text=essay.text,
+            levels=essay.target,
+            measured=essay.measured,
+            flags=essay.flags,
+            mistakes=mistakes,
+        )
 
     def example(essay: Essay, miss: float) -> Example:
         nearest = _nearest(essay, real, tasks[essay.task])

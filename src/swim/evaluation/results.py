@@ -242,6 +242,7 @@ class Shown(Part):
     levels: Levels
     """Asked for; for a real essay, rated by people."""
     measured: Levels
+    flags: list[str]
     mistakes: list[Mistake]
 
 

@@ -14,7 +14,7 @@ from swim.text.words import WORD, word_count
 
 _SHOWN = 8
 _MIN_ESSAYS_A_PHRASE = 5  # so that no phrase in a report is one student's own
-_MIN_Z = 3.0
+_MIN_Z = 4.0  # of tens of thousands of phrases, dozens pass 3 by chance
 _TOKEN = re.compile(rf"{WORD.pattern}|[.,!?;:]")
 _MEASURES = {
     "spelling": "misspellings per 100 words",

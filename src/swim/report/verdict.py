@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from swim.evaluation.results import Cohort, Comparison, Figure, Results, Run, Sample, TaskKind
-from swim.report.wording import COHORTS, counted, listed, number, with_interval
+from swim.report.wording import COHORTS, counted, listed, number, percent, with_interval
 from swim.text.mistakes import KINDS
 
 _FOLLOWING = (
@@ -122,17 +122,21 @@ def _copying(run: Run) -> Iterator[tuple[str, str]]:
     copies, repeats = sum(part.near_duplicates for part in run.copying.values()), run.collapse.near_duplicates
     faults = [f"{counted(copies, 'near-duplicate')} of training essays"] * bool(copies)
     faults += [f"{counted(repeats, 'essay')} repeating an earlier one"] * bool(repeats)
-    detail = "Copying from training essays is not measured."
-    if run.copying:
-        kind: TaskKind = "without_passage" if "without_passage" in run.copying else "with_passage"
-        where = "On tasks without a passage to quote, the" if len(run.copying) > 1 else "The"
-        longest = run.copying[kind].longest_run or "under 8"
-        detail = f"{where} longest run shared with a training essay is {longest} words"
-        if run.real and (real := run.real.copying.get(kind)):
-            detail += f"; for {counted(real.essays, 'real essay')} it is {real.longest_run or 'under 8'}"
-        detail += "."
-    clean = "No essay repeats another" + (" or a training essay." if run.copying else ".")
-    yield f"The run has {listed(faults)}." if faults else clean, detail
+    clean = "No essay is a near-duplicate of another" + (" or of a training essay." if run.copying else ".")
+    yield f"The run has {listed(faults)}." if faults else clean, _shared_text(run)
+
+
+def _shared_text(run: Run) -> str:
+    if not run.copying:
+        return "Copying from training essays is not measured."
+    kind: TaskKind = "without_passage" if "without_passage" in run.copying else "with_passage"
+    ours, real = run.copying[kind], run.real.copying.get(kind) if run.real else None
+    where = "On tasks without a passage to quote, the" if len(run.copying) > 1 else "The"
+    beside = f" Real essays have {percent(real.overlap.value)} and {real.longest_run or 'under 8'}." if real else ""
+    return (
+        f"{where} share of 8-grams found in training essays is {percent(ours.overlap.value)}, and the longest shared "
+        f"run is {ours.longest_run or 'under 8'} words.{beside}"
+    )
 
 
 def _unusable(run: Run) -> Iterator[tuple[str, str]]:
