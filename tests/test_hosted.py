@@ -77,6 +77,11 @@ def test_the_papers_method_is_one_greedy_call_without_a_length(write, service):
     assert body["messages"][1]["content"].endswith("Write the essay.")
 
 
+def test_an_example_given_back_is_never_an_essay(write, service, corpus_folder):
+    service.script = lambda body: completion(body["messages"][0]["content"].splitlines()[-2])
+    assert "copies a real student" in write("openai", "--shots", 5, "--corpus", corpus_folder).stderr
+
+
 def test_picking_is_thrifty_and_keeps_the_nearer_draft(service):
     service.script = lambda body: completion(GOOD if len(service.bodies) == 1 else essay_for(body, 1))
     best = dict.fromkeys(swim.tasks()["asap-3"].rubric.names, 3)
@@ -94,6 +99,7 @@ def test_picking_is_thrifty_and_keeps_the_nearer_draft(service):
         ("openai", completion(GOOD, refusal="No."), "refused"),
         ("openai", completion("I'm sorry, but I can't assist with that."), "refused"),
         ("openai", completion("<think>A weak essay, then.</think>"), "empty"),
+        ("openai", completion(f"{GOOD} {GOOD}"), "repeats a sentence"),
         ("openai", error(400, "content_filter"), "filtered"),
         ("anthropic", message(GOOD, "max_tokens"), "cut off"),
         ("anthropic", message(GOOD, "refusal"), "refused"),

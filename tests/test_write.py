@@ -14,6 +14,7 @@ import pytest
 
 import swim
 from swim import builtin
+from swim.corpus.store import Corpus
 from swim.models.protocol import Reply
 from swim.writing.faults import fault
 from swim.writing.loop import distance, write_essays
@@ -106,8 +107,6 @@ def test_slips_can_be_switched_off_and_each_one_is_listed(tiny_writer):
 
 
 def test_a_training_essay_given_back_is_never_used(corpus_folder, tiny_writer):
-    from swim.corpus.store import Corpus
-
     writer = load_writer(WriteOptions(model=tiny_writer))
     memorised = max((essay.text for essay in Corpus.load(corpus_folder).split(0, "train")), key=len)
     writer.model.generate = lambda requests, advance: [Reply(memorised)] * len(requests)

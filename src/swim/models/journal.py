@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,10 +29,12 @@ class Journal:
                 with self.path.open("a", encoding="ascii") as file:
                     file.write("\n" + json.dumps(entries))  # the newline first, to close a torn line
 
-    def forget_failures(self) -> None:
+    def forget_failures(self, unusable: Collection[str] = ()) -> None:
         """So that the next run asks again where this one got no essay."""
         self.entries = {
-            key: entry for key, entry in self.entries.items() if not (isinstance(entry, dict) and entry.get("failure"))
+            key: entry
+            for key, entry in self.entries.items()
+            if key not in unusable and not (isinstance(entry, dict) and entry.get("failure"))
         }
         if self.path:
             with staged(self.path) as scratch:

@@ -33,12 +33,12 @@ class CopyingGuard:
     """Sorted, which also drops their order."""
 
     @classmethod
-    def fit(cls, texts: Sequence[str]) -> "CopyingGuard":
+    def fit(cls, texts: Sequence[str], quotable: str = "") -> "CopyingGuard":
         """Runs that three or more students share are quotations or stock phrases, and are let through."""
-        hashes = list(map(_run_hashes, texts))
+        hashes = list(map(_run_hashes, texts or [""]))
         runs, writers = np.unique(np.concatenate([np.unique(own) for own in hashes]), return_counts=True)
         blocks = np.concatenate([own[::BLOCK_WORDS] for own in hashes])
-        return cls(np.setdiff1d(blocks, runs[writers >= 3]))
+        return cls(np.setdiff1d(blocks, np.concatenate([runs[writers >= 3], _run_hashes(quotable)])))
 
     def save(self, folder: Path) -> None:
         save_file({_KEY: self.blocks}, folder / _FILE)

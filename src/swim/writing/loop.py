@@ -30,10 +30,12 @@ class WritingFailed(SwimError):
 
     exit_code = 1
 
-    def __init__(self, failures: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, failures: Sequence[tuple[str, str]], in_vain: Sequence[Request] = ()) -> None:
         listed = "; ".join(f"{name}: {reason}" for name, reason in failures[:5])
         super().__init__(f"{len(failures)} of the essays could not be written ({listed}). The others are kept.")
         self.failures = list(failures)
+        self.in_vain = list(in_vain)
+        """What the model was asked for the missing essays."""
         self.essays: list[Essay] = []
         """The essays that were written, where a call would have returned them."""
 
@@ -64,9 +66,13 @@ class _Attempt:
     id: str
     seed: int
     brief: Brief
-    drawn: int = 0
+    requests: list[Request] = field(default_factory=list)
     best: _Candidate | None = None
     failures: list[str] = field(default_factory=list)
+
+    @property
+    def drawn(self) -> int:
+        return len(self.requests)
 
     @property
     def hit(self) -> bool:
@@ -101,7 +107,7 @@ def request_for(writer: Writer, brief: Brief, seed: int) -> Request:
 
 def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator[Essay]:
     """Essays in the orders' order, a batch at a time. Raises `WritingFailed` after the last if any is missing."""
-    failures = []
+    failures, in_vain = [], []
     for start in range(0, len(orders), _ESSAYS_AT_ONCE):
         attempts = []
         for number, order in enumerate(orders[start : start + _ESSAYS_AT_ONCE], start + 1):
@@ -114,6 +120,7 @@ def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator
         for attempt in attempts:
             if attempt.best is None:
                 failures.append((attempt.id, attempt.failures[-1]))
+                in_vain += attempt.requests
                 continue
             yield Essay(
                 attempt.id,
@@ -128,7 +135,7 @@ def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator
                 synthetic=True,
             )
     if failures:
-        raise WritingFailed(failures)
+        raise WritingFailed(failures, in_vain)
 
 
 def _draft_round(writer: Writer, attempts: Sequence[_Attempt], which: str) -> None:
@@ -140,7 +147,7 @@ def _draft_round(writer: Writer, attempts: Sequence[_Attempt], which: str) -> No
         for _ in range(min(ahead, attempt.drafts_left(writer.options))):
             owners.append(attempt)
             requests.append(request_for(writer, attempt.brief, derived_seed(attempt.seed, attempt.drawn)))
-            attempt.drawn += 1
+            attempt.requests.append(requests[-1])
     with progress(label, len(requests)) as advance:
         replies = writer.model.generate(requests, advance)
     _judge(writer, owners, replies)
@@ -150,7 +157,7 @@ def _judge(writer: Writer, owners: Sequence[_Attempt], replies: Sequence[Reply])
     usable: dict[str, list[tuple[_Attempt, str, list[Slip]]]] = {}
     for attempt, reply in zip(owners, replies, strict=True):
         text = tidy_spaces(reply.text)
-        copied = "copies a real student's words" if writer.students.guard.is_copied(text) else None
+        copied = "copies a real student's words" if writer.guard(attempt.brief.task).is_copied(text) else None
         if failure := reply.failure or fault(text) or copied:
             attempt.failures.append(failure)
             continue

@@ -14,6 +14,7 @@ from swim.task import Task
 from swim.text.placeholders import without_marks
 from swim.writing.brief import Brief
 from swim.writing.card import WriterCard
+from swim.writing.copying_guard import CopyingGuard
 from swim.writing.options import WriteOptions
 from swim.writing.planner import Planner
 from swim.writing.population import Population
@@ -36,10 +37,18 @@ class Prompter:
     _material: dict[str, tuple[list[Essay], str | None]] = field(default_factory=dict)
 
     def __call__(self, brief: Brief) -> tuple[str, str]:
-        if brief.task.id not in self._material:
-            self._material[brief.task.id] = self._gather(brief.task)
         told = brief if self.tells_length else replace(brief, words=None)
-        return chat_prompt(told, self.strategy, self.holistic, *self._material[brief.task.id])
+        return chat_prompt(told, self.strategy, self.holistic, *self._material_for(brief.task))
+
+    def guard(self, task: Task) -> CopyingGuard:
+        """The examples are the only real essays that we show the model. Their quotations may be quoted again."""
+        examples, passage = self._material_for(task)
+        return CopyingGuard.fit([essay.text for essay in examples], quotable=passage or "")
+
+    def _material_for(self, task: Task) -> tuple[list[Essay], str | None]:
+        if task.id not in self._material:
+            self._material[task.id] = self._gather(task)
+        return self._material[task.id]
 
     def _gather(self, task: Task) -> tuple[list[Essay], str | None]:
         examples = pick_examples(self.corpus, self.fold, task, self.shots) if self.corpus and self.shots else []

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from swim.models.hosted import HostedModel
+from swim.models.hosted import HostedModel, request_key
 from swim.models.journal import FORMAT_VERSION, Journal
 from swim.progress import say
 from swim.storage import cache_folder
@@ -42,7 +42,7 @@ def resumable(writer: Writer, asked: object, seed: int) -> Iterator[tuple[Writer
             yield replace(writer, load_model=lambda: model), journal.entries["seed"]
         except BaseException as stop:
             if isinstance(stop, WritingFailed):
-                journal.forget_failures()
+                journal.forget_failures(set(map(request_key, stop.in_vain)))
             if len(journal.entries) == 1:
                 path.unlink()
             else:

@@ -21,6 +21,7 @@ from swim.scoring.protocol import Scorer
 from swim.task import Task
 from swim.writing.brief import Brief, student_header, task_header
 from swim.writing.card import BUILTIN_NAME, WriterCard, writer_folder
+from swim.writing.copying_guard import CopyingGuard
 from swim.writing.options import WriteOptions
 from swim.writing.prompted import (
     UNPLANNED_TOKENS,
@@ -43,6 +44,7 @@ class Writer:
     scorer: Scorer
     render: Callable[[Brief], tuple[str, str]]
     """A brief as a request's context and prompt."""
+    guard: Callable[[Task], CopyingGuard]
     load_model: Callable[[], LanguageModel]
     token_limit: Callable[[Brief], int] | None = None
     """For a model that does not keep to the planned length."""
@@ -65,13 +67,15 @@ def load_writer(options: WriteOptions) -> Writer:
     scorer = load_scorer(options.scorer or builtin.SCORER)
     corpus = Corpus.load(options.corpus) if options.corpus else None
     if options.provider:
+        prompter = Prompter(options.strategy or "srlp", options.holistic, corpus, options.fold, options.shots)
         return Writer(
             prompted_name(options),
             options,
             prompted_tasks(corpus),
             prompted_students(corpus, options.fold),
             scorer,
-            Prompter(options.strategy or "srlp", options.holistic, corpus, options.fold, options.shots),
+            prompter,
+            prompter.guard,
             partial(prompted_model, options),
             partial(generous_limit, options),
         )
@@ -83,8 +87,8 @@ def load_writer(options: WriteOptions) -> Writer:
         )
     card = WriterCard.load(folder)
     name = BUILTIN_NAME if folder == builtin.WRITER else folder.resolve().name
-    students = Students.load(folder, card.tasks)
-    writer = Writer(name, options, card.tasks, students, scorer, _headers, partial(trained_model, folder, card))
+    students, model = Students.load(folder, card.tasks), partial(trained_model, folder, card)
+    writer = Writer(name, options, card.tasks, students, scorer, _headers, lambda task: students.guard, model)
     if card.prompting is None:
         return writer
     # It learned lengths from the scores, and never saw one in a prompt.
