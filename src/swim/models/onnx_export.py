@@ -1,7 +1,6 @@
 """Convert a Llama-type model to an int8 ONNX graph that updates its attention cache in place."""
 
 import json
-import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,64 +8,15 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from swim.models.decoding import TOP_K
 from swim.models.onnx_engine import open_session
+from swim.models.onnx_graph import CONTRIB, Graph
 from swim.models.weights import MergedWeights
 
-_BLOCK = 64
-_INPUT_STEPS = 127
-_WEIGHT_STEPS = 64  # with more, a sum of two products can overflow on a processor without VNNI
-_ZERO = np.array(128, np.uint8)
 _TRIAL_TOKENS, _COMMON_TOKENS = 96, 8000
 _HEADROOM = 1.6
-_CONTRIB = "com.microsoft"
-
-
-def _hadamard(size: int) -> NDArray[np.float32]:
-    """A rotation that spreads an outlier over its block. Given to inputs and weights alike, it cancels out."""
-    places = np.arange(size)
-    return ((-1.0) ** np.bitwise_count(places[:, None] & places) / size**0.5).astype(np.float32)
-
-
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-        self._quantised: dict[str, tuple[str, str]] = {}
-
-    def constant(self, value: NDArray[Any]) -> str:
-        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
-        return str(self.constants[-1].name)
-
-    def add(self, kind: str, inputs: list[str], outputs: list[str] | None = None, **attributes: Any) -> str:
-        outputs = outputs or [f"value{len(self.nodes)}"]
-        self.nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
-        return outputs[0]
-
-    def linear(self, source: str, weight: NDArray[np.float32]) -> str:
-        mixing = _hadamard(math.gcd(weight.shape[1], _BLOCK))
-        if source not in self._quantised:
-            self._quantised[source] = self._quantise(source, mixing)
-        values, largest = self._quantised[source]
-        mixed = (weight.reshape(-1, len(mixing)) @ mixing).reshape(weight.shape)
-        steps = np.maximum(np.abs(mixed).max(1), 1e-12) / _WEIGHT_STEPS
-        rounded = np.rint(mixed / steps[:, None]).astype(np.int8).T
-        inputs = [values, self.constant(rounded), largest, self.constant(steps / _INPUT_STEPS), self.constant(_ZERO)]
-        return self.add("MatMulIntegerToFloat", inputs, domain=_CONTRIB)
-
-    def _quantise(self, source: str, mixing: NDArray[np.float32]) -> tuple[str, str]:
-        """Each token's values as bytes, and the largest of them. A scale a token keeps drafts apart in a batch."""
-        blocks = self.add("Reshape", [source, self.constant(np.array([0, 0, -1, len(mixing)]))])
-        mixed = self.add("MatMul", [blocks, self.constant(mixing)])
-        mixed = self.add("Reshape", [mixed, self.constant(np.array([0, 0, -1]))])
-        largest = self.add("ReduceMax", [self.add("Abs", [mixed]), self.constant(np.array([-1]))])
-        step = self.constant(np.array(1 / _INPUT_STEPS, np.float32))
-        return self.add("QuantizeLinear", [self.add("Div", [mixed, largest]), step, self.constant(_ZERO)]), largest
-
-    def norm(self, source: str, weight: NDArray[np.float32], epsilon: float) -> str:
-        return self.add("SimplifiedLayerNormalization", [source, self.constant(weight)], epsilon=epsilon, axis=-1)
 
 
 def export(weights: MergedWeights, folder: Path, advance: Callable[[], None] = lambda: None) -> None:
@@ -75,7 +25,7 @@ def export(weights: MergedWeights, folder: Path, advance: Callable[[], None] = l
     heads, groups = config["num_attention_heads"], config["num_key_value_heads"]
     width = config.get("head_dim") or config["hidden_size"] // heads
     epsilon = config["rms_norm_eps"]
-    graph, state = _Graph(), "embedded"
+    graph, state = Graph(), "embedded"
     rotary = [graph.constant(table) for table in _rotary_tables(config, width)]
     caches = []
     for index in range(config["num_hidden_layers"]):
@@ -87,7 +37,7 @@ def export(weights: MergedWeights, folder: Path, advance: Callable[[], None] = l
             "GroupQueryAttention",
             [packed, "", "", *cache, "last_positions", "longest", *rotary],
             [f"attended{index}", *(f"new_{name}" for name in cache)],
-            domain=_CONTRIB,
+            domain=CONTRIB,
             num_heads=heads,
             kv_num_heads=groups,
             do_rotary=1,
@@ -95,7 +45,7 @@ def export(weights: MergedWeights, folder: Path, advance: Callable[[], None] = l
         state = graph.add("Add", [state, graph.linear(attended, weights[f"{layer}.self_attn.o_proj"])])
         normed = graph.norm(state, weights[f"{layer}.post_attention_layernorm"], epsilon)
         gate = graph.linear(normed, weights[f"{layer}.mlp.gate_proj"])
-        gate = graph.add("QuickGelu", [gate], domain=_CONTRIB, alpha=1.0)  # with alpha 1, this is SiLU
+        gate = graph.add("QuickGelu", [gate], domain=CONTRIB, alpha=1.0)  # with alpha 1, this is SiLU
         gated = graph.add("Mul", [gate, graph.linear(normed, weights[f"{layer}.mlp.up_proj"])])
         state = graph.add("Add", [state, graph.linear(gated, weights[f"{layer}.mlp.down_proj"])])
         advance()
@@ -116,7 +66,7 @@ def export(weights: MergedWeights, folder: Path, advance: Callable[[], None] = l
     (folder / "shape.json").write_text(json.dumps(shape), "utf-8")
 
 
-def _model(graph: _Graph, caches: list[str], cache_type: int) -> onnx.ModelProto:
+def _model(graph: Graph, caches: list[str], cache_type: int) -> onnx.ModelProto:
     def typed(kind: int, *names: str) -> list[onnx.ValueInfoProto]:
         return [helper.make_tensor_value_info(name, kind, None) for name in names]
 
@@ -126,12 +76,12 @@ def _model(graph: _Graph, caches: list[str], cache_type: int) -> onnx.ModelProto
     outputs += typed(cache_type, *(f"new_{name}" for name in caches))
     return helper.make_model(
         helper.make_graph(graph.nodes, "writer", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)],
+        opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)],
         ir_version=10,
     )
 
 
-def _shrink_caches(graph: _Graph, caches: list[str], trial: NDArray[np.float32], groups: int, width: int) -> None:
+def _shrink_caches(graph: Graph, caches: list[str], trial: NDArray[np.float32], groups: int, width: int) -> None:
     """Keep keys and values in int8, each channel scaled by how large it grows on some common tokens."""
     session = open_session(_model(graph, caches, TensorProto.FLOAT).SerializeToString())
     inputs = dict.fromkeys(caches, np.zeros((1, groups, 0, width), np.float32))

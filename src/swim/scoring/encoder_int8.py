@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from swim.models.onnx_engine import open_session, usable_cores
-from swim.models.onnx_export import _CONTRIB, _Graph
+from swim.models.onnx_graph import CONTRIB, Graph
 
 _INPUTS = ("ids", "capitals", "mask", "places")
 
@@ -35,7 +35,7 @@ class Int8Encoder:
 
 def _export(model: Any, capital: NDArray[np.float32]) -> bytes:
     """Its outputs are the states of the middle layer and of the last."""
-    config, graph = model.config, _Graph()
+    config, graph = model.config, Graph()
     weights = {name: value.numpy() for name, value in model.state_dict().items()}
 
     def linear(source: str, name: str) -> str:
@@ -65,16 +65,16 @@ def _export(model: Any, capital: NDArray[np.float32]) -> bytes:
         parts = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
         bias = graph.constant(np.concatenate([weights[f"{part}.bias"] for part in parts]))
         inputs = [*(linear(state, part) for part in parts), bias, "mask"]
-        attended = graph.add("MultiHeadAttention", inputs, domain=_CONTRIB, num_heads=config.num_attention_heads)
+        attended = graph.add("MultiHeadAttention", inputs, domain=CONTRIB, num_heads=config.num_attention_heads)
         state = block_end(attended, state, f"{layer}.attention.output")
         inner = f"{layer}.intermediate.dense"
         inputs = [linear(state, inner), graph.constant(weights[f"{inner}.bias"])]
-        states.append(block_end(graph.add("BiasGelu", inputs, domain=_CONTRIB), state, f"{layer}.output"))
+        states.append(block_end(graph.add("BiasGelu", inputs, domain=CONTRIB), state, f"{layer}.output"))
     outputs = [graph.add("Identity", [state]) for state in (states[len(states) // 2], states[-1])]
     typed = [
         [helper.make_tensor_value_info(name, kind, None) for name in names]
         for kind, names in ((TensorProto.INT32, _INPUTS), (TensorProto.FLOAT, outputs))
     ]
     whole = helper.make_graph(graph.nodes, "encoder", typed[0], typed[1], graph.constants)
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)]
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
     return bytes(helper.make_model(whole, opset_imports=opsets, ir_version=10).SerializeToString())

@@ -33,7 +33,7 @@ class EvaluationStage(Stage):
         super().__init__(fold, fold.home / "evaluation", settings, reads)
 
     def check_machine(self) -> None:
-        require_extra("evaluate", "torch", "sklearn", "spacy", "matplotlib", "jinja2")
+        require_extra("evaluate", "torch", "sklearn", "spacy", "jinja2")
         if lacking := Analyser(self.fold.recipe.languagetool).no_parser:
             say(f"The tables of {self.fold.home.name} will lack the measures that need a parser. {lacking}")
 
