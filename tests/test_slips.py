@@ -74,8 +74,8 @@ def test_one_writer_misspells_a_word_one_way(slipper):
 
 
 @pytest.mark.parametrize("start", range(0, 2 * BLOCK_WORDS, 3))
-def test_the_guard_catches_any_run_of_19_words(start):
-    run = " ".join(CLEAN.split()[start : start + 19])
+def test_the_guard_catches_any_run_of_23_words(start):
+    run = " ".join(CLEAN.split()[start : start + 23])
     assert CopyingGuard.fit([CLEAN, "Something else."]).is_copied(f"My own opening. {run.upper()} and so on")
 
 

@@ -17,9 +17,10 @@ from swim import builtin
 from swim.corpus.store import Corpus
 from swim.models.protocol import Reply
 from swim.writing.faults import fault
-from swim.writing.loop import distance, write_essays
+from swim.writing.loop import write_essays
 from swim.writing.options import WriteOptions
 from swim.writing.orders import Order
+from swim.writing.picking import distance
 from swim.writing.writers import load_writer
 
 

@@ -3,11 +3,13 @@
 import random
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from swim.models.guidance import Guide, Lexicon
 from swim.models.pacing import Pacer
 from swim.models.protocol import Reply, Request
 
@@ -20,6 +22,10 @@ class Vocabulary:
     tokenizer: Tokenizer
     ends: frozenset[int]
     pacer: Pacer | None = None
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.of(self.tokenizer)
 
     def encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
@@ -38,6 +44,7 @@ class Draft:
         """All that was generated, with pace cues and the end token."""
         self._text_tokens: list[int] = []
         self._words = 0
+        self._guide = Guide(vocabulary.lexicon, request.style, request.words or 0) if request.style else None
         self._rng = random.Random(request.seed)
         self._continuations: dict[tuple[int, ...], list[int]] = defaultdict(list)
 
@@ -66,6 +73,8 @@ class Draft:
             self._continuations[run].append(token)
             self._text_tokens.append(token)
             self._words += self.vocabulary.starts_a_word(token)
+            if self._guide:
+                self._guide.record(token)
         return token
 
     def _draw(self, candidates: NDArray[np.int64], logits: NDArray[np.float32], looping: list[int]) -> int:
@@ -75,7 +84,10 @@ class Draft:
         if looping and (fresh := ~np.isin(candidates, looping)).any():
             candidates, logits = candidates[fresh], logits[fresh]
         weights = np.exp((logits - logits[0]) / sampling.temperature)
-        cumulative = weights[weights >= sampling.min_p].cumsum()
+        weights = weights[weights >= sampling.min_p]
+        if self._guide and len(weights) > 1:
+            weights = weights * np.exp(self._guide.nudges(candidates[: len(weights)]))
+        cumulative = weights.cumsum()
         drawn = cumulative.searchsorted(self._rng.random() * cumulative[-1])
         return int(candidates[min(drawn, len(cumulative) - 1)])
 

@@ -1,13 +1,15 @@
 """What the writing loop needs of a language model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
+
+from swim.text.style import Style
 
 
 @dataclass(frozen=True)
 class Sampling:
-    temperature: float = 0.9
+    temperature: float = 0.85
     """0 decodes greedily, with nothing else applied."""
     min_p: float = 0.02
     """Tokens less likely than this share of the likeliest one are never drawn."""
@@ -23,6 +25,8 @@ class Request:
     sampling: Sampling
     words: int | None = None
     """The planned length, for a model that was trained on pace cues."""
+    style: Style = field(default_factory=dict)
+    """The planned style, which a local engine keeps the draft to."""
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,8 @@ def _prompts(writer: Writer, corpus: Corpus, fold: int, seed: int) -> list[Promp
         if essay.ratings:
             order = order_for(writer, writer.task(essay.task), essay.ratings)
             brief = brief_for(writer, order, derived_seed(seed, essay.id))
-            prompts.append(Prompt(brief, request_for(writer, brief, seed)))
+            unguided = replace(request_for(writer, brief, seed), style={})  # the policy learns from its own choices
+            prompts.append(Prompt(brief, unguided))
     return prompts
 
 

@@ -35,12 +35,12 @@ class WriteOptions(Settings):
     """A folder from `swim train`, or `hf:`, `openai:` or `anthropic:` and a name. The built-in writer if None."""
     scorer: Path | None = None
     """The scorer that picks and measures; the built-in one if None."""
-    candidates: int = Field(6, ge=1, le=MAX_CANDIDATES)
+    candidates: int = Field(3, ge=1, le=MAX_CANDIDATES)
     """The most drafts to pick an essay from. 1 picks nothing. The default is `HOSTED_CANDIDATES` behind an API."""
     plan: bool = True
     slips: bool = True
     """Add the errors that a draft lacks, up to real students' rates at the asked levels."""
-    temperature: float = Field(0.9, ge=0, le=2)
+    temperature: float = Field(0.85, ge=0, le=2)
     """0 decodes greedily."""
     max_tokens: int | None = Field(None, ge=1)
     """A draft that needs more is thrown away. By default it follows the planned length."""

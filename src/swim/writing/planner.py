@@ -18,7 +18,8 @@ from swim.writing.slips.grammar import grammar_slips
 
 FORMAT_VERSION = 1
 # Part of the spread in length at one rating is the raters' noise, so a typical essay lies nearer the median.
-_LENGTH_SPREAD = 0.5
+_LENGTH_SPREAD = 0.35
+_VOCABULARY_SPREAD = 0.7
 _PARAGRAPHS_FROM_WORDS = 200
 _ERRORS = ("spelling", "casing", "grammar")
 _SHARED_CARELESSNESS = 0.3  # a writer who makes many errors of one kind tends to make more of the others
@@ -61,10 +62,12 @@ class Planner:
             )
         return population.draw_class(size, random.Random(f"class {seed}"))
 
-    def plan(self, task: Task, profile: Profile, seed: int) -> Brief:
+    def plan(self, task: Task, profile: Profile, seed: int, lean: float = 0) -> Brief:
+        """`lean` moves length and vocabulary by so many standard deviations of the students with this profile."""
         population, rng = self.populations[task.id], random.Random(f"plan {seed}")
-        words = max(round(population.value("words", profile, rng.gauss(0, _LENGTH_SPREAD))), 3)
+        words = max(round(population.value("words", profile, rng.gauss(lean, _LENGTH_SPREAD))), 3)
         deviations = {name: rng.gauss(0, 1) for name in STYLE_MEASURES}
+        deviations |= {name: rng.gauss(lean / 2, _VOCABULARY_SPREAD) for name in ("rarity", "variety")}
         shared = rng.gauss(0, _SHARED_CARELESSNESS**0.5)
         deviations |= {name: rng.gauss(shared, (1 - _SHARED_CARELESSNESS) ** 0.5) for name in _ERRORS}
         drawn = {name: population.value(name, profile, deviation) for name, deviation in deviations.items()}

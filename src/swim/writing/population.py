@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist, median
 from typing import Any
 
@@ -64,14 +65,24 @@ class Population:
     def to_dict(self) -> dict[str, Any]:
         return {"profiles": self.profiles, "counts": self.counts, "quantiles": self.quantiles}
 
+    @cached_property
+    def _levels(self) -> list[float]:
+        profiles = (dict(zip(self.rubric.names, levels, strict=True)) for levels in self.profiles)
+        return [general_level(self.rubric.normalise(profile)) for profile in profiles]
+
+    @cached_property
+    def spread(self) -> float:
+        """The standard deviation of students' general level, as a share of the scale."""
+        return float(np.cov(self._levels, fweights=self.counts) ** 0.5) if len(self.profiles) > 1 else 0.0
+
     def draw_class(self, size: int, rng: random.Random) -> list[Profile]:
         """Profiles in a real class's proportions: one from each equal slice of the students, ranked by level."""
-        profiles = [dict(zip(self.rubric.names, levels, strict=True)) for levels in self.profiles]
-        order = np.argsort([general_level(self.rubric.normalise(profile)) for profile in profiles], kind="stable")
+        order = np.argsort(self._levels, kind="stable")
         cumulative = np.cumsum(np.array(self.counts)[order])
         ranks = [(place + rng.random()) / size * cumulative[-1] for place in range(size)]
         rng.shuffle(ranks)
-        return [dict(profiles[order[found]]) for found in cumulative.searchsorted(ranks)]
+        drawn = order[cumulative.searchsorted(ranks)]
+        return [dict(zip(self.rubric.names, self.profiles[place], strict=True)) for place in drawn]
 
     def complete(self, given: Profile) -> Profile:
         """Fill in the traits left out with their expected levels, given the others."""

@@ -7,6 +7,7 @@ from swim.text.words import dictionary, is_misspelt, words, zipf
 
 _MIN_LETTERS = 4
 _MIN_USES = 3
+_SURE_LETTERS = 7  # a shorter form that was seen once may be a slip of the pen for any of several words
 _ONE_EDIT_ODDS = 30  # how much likelier one edit is than two
 _PRIOR_USES = 15  # keeps a word that was written twice, once wrongly, from seeming hard for everyone
 _REAL_WORD_ZIPF = 3.0
@@ -46,7 +47,8 @@ def learn_misspellings(texts: Iterable[str]) -> dict[str, dict[str, float]]:
 
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for wrong, count in uses.items():
-        if len(wrong) >= _MIN_LETTERS - 1 and is_misspelt(wrong) and (right := meant(wrong)):
+        right = meant(wrong) if len(wrong) >= _MIN_LETTERS - 1 and is_misspelt(wrong) else None
+        if right and (count > 1 or len(right) >= _SURE_LETTERS or "'" in right):
             found[right][wrong] = count
     return {
         right: {

@@ -1,0 +1,96 @@
+"""Pick: which draft of an essay to ask for next, and which to keep."""
+
+import math
+from dataclasses import dataclass, field
+from statistics import median
+
+from swim.essay import Slip
+from swim.rubric import Profile
+from swim.scoring.protocol import Score
+from swim.task import Task
+
+REDRAWS = 4  # further tries for an essay whose drafts were all unusable
+_UNSCORED_MISS = 3.0
+_LEANS = (0.8, 1.3)  # of the second draft and of later ones, in standard deviations of students at the level
+
+Turn = tuple[int, float]
+"""A draft's number, and how far it leans towards the stronger (or weaker) students at its level."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    errors: list[Slip]
+    score: Score
+
+
+def _misses(task: Task, target: Profile, score: Score) -> list[float]:
+    wanted, found = task.rubric.normalise(target), task.rubric.normalise(score.estimates)
+    return [min(max(found[name], 0), 1) - wanted[name] for name in found if name in wanted]
+
+
+def distance(task: Task, target: Profile, score: Score) -> float:
+    """How far a scorer puts a draft from its target, as a share of each scale. A flagged draft is the last resort."""
+    misses = _misses(task, target, score)
+    return math.hypot(*misses) / math.sqrt(len(misses)) + bool(score.flags) if misses else _UNSCORED_MISS
+
+
+@dataclass
+class Picker:
+    """Drafts are weighed in one fixed order, so drawing some ahead never changes the choice."""
+
+    task: Task
+    target: Profile
+    candidates: int
+    redraws: int
+    tolerance: float
+    """A draft is a hit if its typical trait is off by no more than this share of the scale."""
+    can_lean: bool
+    best: Candidate | None = None
+    failure: str = ""
+    """Why the last unusable draft was so."""
+    _weighed: int = 0
+    _waiting: dict[Turn, Candidate | str] = field(default_factory=dict)
+
+    def _offset(self) -> float | None:
+        """How far above its target the best draft is. The median, so one trait out of line does not move the rest."""
+        if self.best is None or self.best.score.flags:
+            return None
+        misses = _misses(self.task, self.target, self.best.score)
+        return median(misses) if misses else None
+
+    @property
+    def done(self) -> bool:
+        offset = self._offset()
+        if self.best is None or offset is None:
+            return self._weighed >= self.candidates + self.redraws
+        exact = self.best.score.levels.items() <= self.target.items()
+        return exact or abs(offset) <= self.tolerance or self._weighed >= self.candidates
+
+    def _turn(self, number: int, upwards: bool) -> Turn:
+        lean = _LEANS[min(number, len(_LEANS)) - 1] if number and self.can_lean else 0.0
+        return number, lean if upwards else -lean
+
+    def _next(self) -> Turn:
+        offset = self._offset()
+        return (self._weighed, 0.0) if offset is None else self._turn(self._weighed, offset < 0)
+
+    def wanted(self, count: int) -> list[Turn]:
+        """The next draft, and up to `count` in all of those that may be needed after it."""
+        later = range(self._weighed + 1, min(self.candidates, self._weighed + count))
+        turns = [self._next(), *(self._turn(number, upwards) for number in later for upwards in (True, False))]
+        return [turn for turn in dict.fromkeys(turns) if turn not in self._waiting][:count]
+
+    def offer(self, turn: Turn, draft: Candidate | str) -> None:
+        """`draft` is a candidate, or why the reply is none."""
+        self._waiting[turn] = draft
+        while not self.done and self._next() in self._waiting:
+            self._weigh(self._waiting.pop(self._next()))
+
+    def _weigh(self, draft: Candidate | str) -> None:
+        self._weighed += 1
+        if isinstance(draft, str):
+            self.failure = draft
+        else:
+            rivals = (self.best, draft) if self.best else (draft,)
+            self.best = min(rivals, key=lambda rival: distance(self.task, self.target, rival.score))
