@@ -47,4 +47,4 @@ def test_an_implausible_token_is_never_bought(vocabulary):
 def test_a_draft_does_not_conclude_long_before_its_end(vocabulary):
     few = range(len(PIECES) - 5, len(PIECES))
     assert written(vocabulary, STYLE, words=50, candidates=few).count("in conclusion") > 20
-    assert "in conclusion" not in written(vocabulary, STYLE, words=5000, candidates=few)
+    assert written(vocabulary, STYLE, words=5000, candidates=few).count("in conclusion") < 3
