@@ -68,7 +68,9 @@ def test_a_seed_repeats_a_run_however_it_is_batched(tiny_writer):
 
 
 def test_every_format_holds_the_same_essays_in_the_inputs_order(tiny_writer, tmp_path, cli):
-    (tmp_path / "in.csv").write_text("Class 3\nTask;ID;Overall;Prompt Adherence\nasap-7;b;20;\n;;;\nASAP-3;a;0;3\n")
+    (tmp_path / "in.csv").write_text(
+        "Class 3\nTask;ID;Overall;Prompt Adherence;Notes\nasap-7;b;20\n;;\nASAP-3;a;0;3;shy\n"
+    )
     for name in ("out.jsonl", "out.csv", "out.xlsx"):
         asked = ("--profiles", tmp_path / "in.csv", "--model", tiny_writer, "--seed", 0, "--out", tmp_path / name)
         assert cli("write", *asked).stdout == ""

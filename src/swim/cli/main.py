@@ -1,5 +1,6 @@
 """The `swim` command."""
 
+import io
 import os
 import sys
 
@@ -29,6 +30,8 @@ app.add_typer(train.app, name="train")
 def run() -> None:
     # Matrices here are small, and idle BLAS threads would spin on the cores that write.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse an essay's quotes
     try:
         app(prog_name="swim")
     except SwimError as error:

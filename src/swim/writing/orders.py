@@ -1,10 +1,13 @@
 """What a user asks for, as a checked list of tasks and profiles."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from swim.errors import SwimError
+from swim.progress import say
 from swim.rubric import Profile
 from swim.tables import Row, read_rows
 from swim.task import Task
@@ -57,18 +60,28 @@ def orders_from_file(writer: Writer, path: Path, task: str | None) -> list[Order
     if not rows:
         raise SwimError(f"{path} has no profiles. Add a row for each essay.")
     check_count(len(rows))
+    notes = _note_columns(rows, headings | {"id"})
+    if notes:
+        say(f"{path}: passing over columns that are no trait and hold no levels: {', '.join(sorted(notes))}.")
     orders, ids = [], set()
     for row in rows:
         with row.blamed():
-            orders.append(_order_from_row(writer, row, task))
+            orders.append(_order_from_row(writer, row, task, notes))
             if orders[-1].id is not None and orders[-1].id in ids:
                 raise SwimError(f"the id '{orders[-1].id}' is used twice. Give each row its own.")
         ids.add(orders[-1].id)
     return orders
 
 
-def _order_from_row(writer: Writer, row: Row, default_task: str | None) -> Order:
-    cells = dict(row.cells)
+def _note_columns(rows: Sequence[Row], known: set[str]) -> set[str]:
+    """Columns of remarks. One with a number in it, or a name near a trait's, may be a misspelt trait."""
+    cells = [cell for row in rows for cell in row.cells.items() if cell[0] not in known]
+    numeric = {name for name, value in cells if not isinstance(value, str) or re.fullmatch(r"[\d\s.,]+", value)}
+    return {name for name in dict(cells).keys() - numeric if not get_close_matches(name, known, cutoff=0.75)}
+
+
+def _order_from_row(writer: Writer, row: Row, default_task: str | None, notes: set[str]) -> Order:
+    cells = {name: cell for name, cell in row.cells.items() if name not in notes}
     task, name = cells.pop("task", default_task), cells.pop("id", None)
     if task is None:
         raise SwimError("no task is named. Fill in the 'task' column, or give --task.")
