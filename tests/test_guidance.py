@@ -11,6 +11,7 @@ from swim.text.style import measure_style
 COMMON = "people water house money school world music family night game book road time life work year day man home city"
 RARE = "zeal arid quaint morsel vex"
 PIECES = ["</s>", ".", *(f"Ġ{word}" for word in f"{COMMON} {RARE} however in conclusion".split())]
+EVERY_WORD = range(1, len(PIECES))
 STYLE = {"rarity": 15, "linking": 3, "sentence": 25, "variety": 0.5}
 
 
@@ -21,7 +22,7 @@ def vocabulary():
     return Vocabulary(tokenizer, frozenset([0]))
 
 
-def written(vocabulary, style, words=None, logits=None, candidates=range(1, len(PIECES))):
+def written(vocabulary, style, words=None, logits=None, candidates=EVERY_WORD):
     draft = Draft(Request("", "", 1, 2000, Sampling(1), words, style), vocabulary)
     for _ in range(1200):
         draft.choose(np.array(candidates), np.zeros(len(candidates), np.float32) if logits is None else logits)
