@@ -49,7 +49,7 @@ def json_line(essay: Essay) -> str:
 
 
 def _cells(essay: Essay) -> dict[str, Any]:
-    cells = essay.to_dict() | {
+    cells: dict[str, Any] = essay.to_dict() | {
         "flags": " ".join(essay.flags),
         "errors": json.dumps(essay.errors) if essay.errors else None,
     }

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -19,7 +19,7 @@ _LOCK_SECONDS = 60
 
 
 def remembered(
-    measure: str, shape: type[Value], essays: Sequence[Essay], compute: Callable[[Sequence[Essay]], Sequence[Value]]
+    measure: str, shape: Any, essays: Sequence[Essay], compute: Callable[[Sequence[Essay]], Sequence[Value]]
 ) -> list[Value]:
     """`compute(essays)`, run only on those that it has not seen. `measure` must change whenever its results might."""
     keys = [hashlib.sha256(f"{measure}\0{essay.task}\0{essay.text}".encode()).digest() for essay in essays]

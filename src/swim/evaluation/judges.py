@@ -69,7 +69,7 @@ class Panelist:
 
     def _opinions(self, essays: Sequence[Essay]) -> list[Opinion]:
         order = sorted(range(len(essays)), key=lambda place: essays[place].task)
-        starts, found = range(0, len(essays), _BLOCK), {}
+        starts, found = range(0, len(essays), _BLOCK), dict[int, Essay]()
         with progress(f"Scoring with {self.name}", len(starts)) as advance:
             for start in starts:
                 block = order[start : start + _BLOCK]

@@ -42,13 +42,14 @@ _BOOSTING = {
 
 def fit(job: ScorerJob) -> dict[str, Any]:
     job.refuse_options()
-    weights, traits = {}, {}
+    weights: dict[str, NDArray[Any]] = {}
+    traits = {}
     with progress("Training the scorer", len(job.tasks)) as advance:
         for name, essays in by_task(job.essays).items():
             shares = rating_shares(job.tasks[name], essays)
-            rated = ~np.isnan(shares).all(0)
+            rated = np.logical_not(np.isnan(shares).all(0))
             traits[name] = [trait for trait, kept in zip(job.tasks[name].rubric.names, rated, strict=True) if kept]
-            whole = ~np.isnan(shares[:, rated]).any(1)
+            whole = np.logical_not(np.isnan(shares[:, rated]).any(1))
             if not rated.any() or whole.sum() < 2:
                 raise SwimError(f"Too few essays on {name} are rated on every trait. Fill in their ratings.")
             found = [features(essay.text) for essay, kept in zip(essays, whole, strict=True) if kept]

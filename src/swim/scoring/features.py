@@ -60,7 +60,7 @@ def trigrams(word_hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 
 def word_bins(word_hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    return (word_hashes * _MIX) >> 16
+    return np.right_shift(word_hashes * _MIX, np.uint32(16))
 
 
 def features(text: str) -> Features:

@@ -69,7 +69,8 @@ def _fit_space(readings: Sequence[Reading]) -> tuple[list[str], Arrays]:
 
 def fit(job: "ScorerJob") -> dict[str, Any]:
     job.refuse_options()
-    weights, traits, stems = {}, {}, {}
+    weights: dict[str, NDArray[Any]] = {}
+    traits, stems = {}, {}
     with progress("Training the linguistic scorer", len(job.tasks)) as advance:
         for name, group in by_task(job.essays).items():
             traits[name], essays, shares = fully_rated(job.tasks[name], group)
