@@ -26,10 +26,10 @@ def main() -> None:
         print(f"| {task} | {one} | {many} |", flush=True)
     # Last, since a child process's peak memory would count this one's.
     swim.write("asap-3", candidates=1)
-    for task in asked.tasks:
+    for seed in range(asked.seed, asked.seed + 3):
         started = time.perf_counter()
-        swim.write(task, seed=asked.seed + 1)
-        print(f"swim.write, one essay on {task}: {time.perf_counter() - started:.2f} s", flush=True)
+        swim.write(asked.tasks[0], seed=seed)
+        print(f"swim.write, one essay on {asked.tasks[0]}, seed {seed}: {time.perf_counter() - started:.2f} s")
 
 
 if __name__ == "__main__":

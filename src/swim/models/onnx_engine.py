@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,8 @@ from swim.models.protocol import Advance, Reply, Request
 
 _CACHE_BYTES_A_CORE = 400_000_000
 _MAX_BATCH = 32
-_SPARE_ROWS_A_CORE = 3
+_SPARE_ROWS_A_CORE = 2
+_FEW_ROWS, _MAX_SHARING_CORES = 8, 4
 
 
 def usable_cores() -> int:
@@ -31,10 +33,10 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
+def open_session(model: Path | bytes, threads: int = 1) -> onnxruntime.InferenceSession:
     os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")  # the plain kernel is faster for one token
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a batch on each core beats one batch on all of them
+    options.intra_op_num_threads = threads
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_mem_pattern = False
     options.log_severity_level = 3
@@ -60,7 +62,7 @@ class _Row:
 
 class OnnxEngine:
     def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
-        self.session = open_session(folder / "model.onnx")
+        self._session = cache(partial(open_session, folder / "model.onnx"))
         self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self.shape = json.loads((folder / "shape.json").read_text("utf-8"))
         self.vocabulary = vocabulary
@@ -87,17 +89,19 @@ class OnnxEngine:
                 f"The task and the essay need {rows[0].room:,} tokens, and this model holds {self.shape['window']:,}. "
                 "Shorten the passage or the essay."
             )
-        stop = threading.Event()
+        # A batch on each core is faster, unless batches are so small that fetching the weights is most of the work.
+        workers, threads = (self.cores, 1) if len(rows) > _FEW_ROWS else (1, min(self.cores, _MAX_SHARING_CORES))
+        session, stop = self._session(threads), threading.Event()
 
         def work(core: int) -> None:
             # A fixed share for each core, so that a run does not depend on which core is faster.
-            waiting = deque(rows[core :: self.cores])
+            waiting = deque(rows[core::workers])
             while waiting and not stop.is_set():
-                _Batch(self, waiting).run(advance, stop)
+                _Batch(self, session, waiting).run(advance, stop)
 
-        with ThreadPoolExecutor(self.cores) as pool:
+        with ThreadPoolExecutor(workers) as pool:
             try:
-                list(pool.map(work, range(self.cores)))
+                list(pool.map(work, range(workers)))
             finally:
                 stop.set()
 
@@ -105,8 +109,8 @@ class OnnxEngine:
 class _Batch:
     """Drafts of like length that share one attention cache. Running rows fill its first slots."""
 
-    def __init__(self, engine: OnnxEngine, waiting: deque[_Row]) -> None:
-        self.engine, self.waiting, self.room = engine, waiting, waiting[0].room
+    def __init__(self, engine: OnnxEngine, session: Any, waiting: deque[_Row]) -> None:
+        self.engine, self.session, self.waiting, self.room = engine, session, waiting, waiting[0].room
         layers, groups, width = len(engine.shape["caches"]), engine.shape["groups"], engine.shape["width"]
         fitting = _CACHE_BYTES_A_CORE // (layers * groups * self.room * width)
         self.slots = max(1, min(fitting, _MAX_BATCH, len(waiting)))
@@ -161,7 +165,7 @@ class _Batch:
             self.rows[slot] = last
 
     def _bind(self, slots: slice) -> Any:
-        binding = self.engine.session.io_binding()
+        binding = self.session.io_binding()
         binding.bind_output("logits")
         binding.bind_output("candidates")
         for name, layer in zip(self.engine.shape["caches"], self.cache, strict=True):
@@ -178,4 +182,4 @@ class _Batch:
         }
         for name, value in inputs.items():
             binding.bind_cpu_input(name, value)
-        self.engine.session.run_with_iobinding(binding)
+        self.session.run_with_iobinding(binding)
