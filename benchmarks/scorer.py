@@ -41,7 +41,7 @@ def main() -> None:
         swim.score(essays)
         print(f"swim.score, {len(essays)} essays: {len(essays) / (time.perf_counter() - started):.0f} a second")
         Path(scratch, "one.csv").write_text("task,text\nasap-1,Computers help people learn.\n")
-        print(f"swim score, one essay: {timed_swim('score', Path(scratch, 'one.csv'))}")
+        print(f"swim score, one essay: {timed_swim('score', Path(scratch, 'one.csv')).seconds:.2f} s")
 
 
 if __name__ == "__main__":
