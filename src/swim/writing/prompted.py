@@ -35,6 +35,7 @@ class Prompter:
     shots: int = 0
     tells_length: bool = True
     _material: dict[str, tuple[list[Essay], str | None]] = field(default_factory=dict)
+    _guards: dict[str, CopyingGuard] = field(default_factory=dict)
 
     def __call__(self, brief: Brief) -> tuple[str, str]:
         told = brief if self.tells_length else replace(brief, words=None)
@@ -42,8 +43,10 @@ class Prompter:
 
     def guard(self, task: Task) -> CopyingGuard:
         """The examples are the only real essays that we show the model. Their quotations may be quoted again."""
-        examples, passage = self._material_for(task)
-        return CopyingGuard.fit([essay.text for essay in examples], quotable=passage or "")
+        if task.id not in self._guards:
+            examples, passage = self._material_for(task)
+            self._guards[task.id] = CopyingGuard.fit([essay.text for essay in examples], quotable=passage or "")
+        return self._guards[task.id]
 
     def _material_for(self, task: Task) -> tuple[list[Essay], str | None]:
         if task.id not in self._material:
