@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from swim.models.guidance import Guide, Lexicon
+from swim.models.guidance import WORD_STARTS, Guide, Lexicon
 from swim.models.pacing import Pacer
 from swim.models.protocol import Reply, Request
 
@@ -32,7 +32,7 @@ class Vocabulary:
 
     def starts_a_word(self, token: int) -> bool:
         piece = self.tokenizer.id_to_token(token) or ""
-        return piece[:1] in ("Ġ", "▁") and len(piece) > 1
+        return piece[:1] in WORD_STARTS and len(piece) > 1
 
 
 class Draft:

@@ -15,6 +15,9 @@ from tokenizers import Tokenizer
 from swim.text.style import MATTR_WINDOW, RARE_ZIPF, Style, count_links
 from swim.text.words import zipf
 
+WORD_STARTS = ("Ġ", "▁")
+"""How tokenizers mark the space before a word."""
+
 # Logits for each unit of debt, and their bounds, for: rare words, links, full stops, echoes of a recent word.
 _GAINS = np.array([0.3, 0.8, 0.4, 0.5])
 _LOWEST, _HIGHEST = np.array([-1.0, -1.5, -1.0, -2.5]), np.array([1.5, 2.0, 1.5, 0.5])
@@ -43,7 +46,7 @@ class Lexicon:
         size = max(pieces.values()) + 2  # a model may have more outputs than tokens, and the last row stands for them
         lexicon = cls(np.zeros(size, np.int32), np.zeros((size, 3), np.float32), np.ones(size, np.float32), {})
         for piece, token in pieces.items():
-            if piece[:1] in ("Ġ", "▁") and piece[1:].isalpha():
+            if piece[:1] in WORD_STARTS and piece[1:].isalpha():
                 word = piece[1:].lower()
                 lexicon.word[token] = lexicon.numbers.setdefault(word, len(lexicon.numbers) + 1)
                 lexicon.marks[token, :2] = zipf(word) < RARE_ZIPF, count_links(word)
