@@ -6,6 +6,8 @@ from typing import Any
 
 from swim.rubric import Rubric, Scale, Trait
 
+ENGLISH = "en"
+
 
 @dataclass(frozen=True)
 class Task:
@@ -18,9 +20,15 @@ class Task:
     passage: str = ""
     paraphrases: tuple[str, ...] = ()
     """Other wordings of the prompt. Training on them teaches a writer to read a task, not to recognise it."""
+    language: str = ENGLISH
+    words: int | None = None
+    """The length that the task asks for, which a middling student writes."""
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
+        for name, default in (("language", ENGLISH), ("words", None)):
+            if fields[name] == default:
+                del fields[name]
         traits = fields.pop("rubric")["traits"]
         fields["traits"] = {
             trait.pop("name"): trait.pop("scale") | {name: wording for name, wording in trait.items() if wording}

@@ -13,16 +13,14 @@ from swim.task import Task
 from swim.text.style import STYLE_MEASURES, measure_style
 from swim.text.words import word_count
 from swim.writing.brief import Brief
-from swim.writing.population import Population
-from swim.writing.slips.grammar import grammar_slips
+from swim.writing.population import Population, fit_populations
+from swim.writing.slips.rates import draw_error_rates, measure_errors
 
 FORMAT_VERSION = 1
 # Part of the spread in length at one rating is the raters' noise, so a typical essay lies nearer the median.
 _LENGTH_SPREAD = 0.35
 _VOCABULARY_SPREAD = 0.7
 _PARAGRAPHS_FROM_WORDS = 200
-_ERRORS = ("spelling", "casing", "grammar")
-_SHARED_CARELESSNESS = 0.3  # a writer who makes many errors of one kind tends to make more of the others
 
 
 class Planner:
@@ -32,14 +30,12 @@ class Planner:
     @classmethod
     def fit(cls, tasks: Mapping[str, Task], natural: Iterable[tuple[Essay, str]]) -> "Planner":
         """From rated essays, each with its text free of placeholders."""
-        ratings: dict[str, list[Profile]] = {}
-        measures: dict[str, list[dict[str, float]]] = {}
-        for essay, text in natural:
-            if essay.ratings:
-                ratings.setdefault(essay.task, []).append(essay.ratings)
-                counts = {"words": word_count(text), "grammar": 100 * grammar_slips(text) / max(word_count(text), 1)}
-                measures.setdefault(essay.task, []).append(counts | measure_style(text))
-        return cls({name: Population.fit(tasks[name].rubric, ratings[name], measures[name]) for name in ratings})
+        measured = [
+            (essay, {"words": word_count(text)} | measure_style(text) | measure_errors(text))
+            for essay, text in natural
+            if essay.ratings
+        ]
+        return cls(fit_populations(tasks, measured))
 
     def save(self, folder: Path) -> None:
         tasks = {name: population.to_dict() for name, population in self.populations.items()}
@@ -68,9 +64,7 @@ class Planner:
         words = max(round(population.value("words", profile, rng.gauss(lean, _LENGTH_SPREAD))), 3)
         deviations = {name: rng.gauss(0, 1) for name in STYLE_MEASURES}
         deviations |= {name: rng.gauss(lean / 2, _VOCABULARY_SPREAD) for name in ("rarity", "variety")}
-        shared = rng.gauss(0, _SHARED_CARELESSNESS**0.5)
-        deviations |= {name: rng.gauss(shared, (1 - _SHARED_CARELESSNESS) ** 0.5) for name in _ERRORS}
         drawn = {name: population.value(name, profile, deviation) for name, deviation in deviations.items()}
-        style = {name: drawn[name] for name in STYLE_MEASURES}
-        error_rates = {name: drawn[name] for name in (*_ERRORS, "sentence")}
+        error_rates = {"sentence": drawn["sentence"]} | draw_error_rates(population, profile, seed)
+        style = {name: error_rates.get(name, drawn[name]) for name in STYLE_MEASURES}
         return Brief(task, profile, words, style, words >= _PARAGRAPHS_FROM_WORDS, error_rates)

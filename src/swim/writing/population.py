@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from swim.essay import Essay
 from swim.rubric import OVERALL, Profile, Rubric
+from swim.task import Task
 
 _GRID = np.linspace(0, 1, 25)
 _QUANTILES = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.97, 0.99])
@@ -108,6 +110,15 @@ class Population:
         rank = NormalDist().cdf(deviation)
         along_grid = [np.interp(rank, _QUANTILES, row) for row in self.quantiles[measure]]
         return float(np.interp(driving_level(measure, self.rubric.normalise(profile)), _GRID, along_grid))
+
+
+def fit_populations(
+    tasks: Mapping[str, Task], measured: Sequence[tuple[Essay, Mapping[str, float]]]
+) -> dict[str, Population]:
+    groups: dict[str, list[tuple[Profile, Mapping[str, float]]]] = {}
+    for essay, measures in measured:
+        groups.setdefault(essay.task, []).append((essay.ratings, measures))
+    return {name: Population.fit(tasks[name].rubric, *zip(*rows, strict=True)) for name, rows in groups.items()}
 
 
 def _quantiles_near(point: float, levels: np.ndarray, values: np.ndarray) -> list[float]:
