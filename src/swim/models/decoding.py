@@ -2,13 +2,15 @@
 
 import random
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from swim.models.diction import ANY_TASK, START, Diction, task_key
 from swim.models.guidance import WORD_STARTS, Guide, Lexicon
 from swim.models.pacing import Pacer
 from swim.models.protocol import Reply, Request
@@ -22,10 +24,14 @@ class Vocabulary:
     tokenizer: Tokenizer
     ends: frozenset[int]
     pacer: Pacer | None = None
+    dictions: Mapping[str, Diction] = field(default_factory=dict)
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon.of(self.tokenizer)
+        return Lexicon.of(self.tokenizer, self.pacer.cues if self.pacer else ())
+
+    def diction(self, context: str) -> Diction | None:
+        return self.dictions.get(task_key(context)) or self.dictions.get(ANY_TASK)
 
     def encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
@@ -35,16 +41,28 @@ class Vocabulary:
         return piece[:1] in WORD_STARTS and len(piece) > 1
 
 
+@dataclass(frozen=True)
+class Step:
+    """One choice of a token, before diction."""
+
+    previous: int
+    candidates: NDArray[np.int64]
+    logits: NDArray[np.float32]
+    nudges: NDArray[np.float32]
+
+
 class Draft:
     """One reply being written."""
 
-    def __init__(self, request: Request, vocabulary: Vocabulary) -> None:
-        self.request, self.vocabulary = request, vocabulary
+    def __init__(self, request: Request, vocabulary: Vocabulary, steps: list[Step] | None = None) -> None:
+        """Each choice is added to `steps`, if it is given."""
+        self.request, self.vocabulary, self.steps = request, vocabulary, steps
         self.tokens: list[int] = []
         """All that was generated, with pace cues and the end token."""
         self._text_tokens: list[int] = []
         self._words = 0
         self._guide = Guide(vocabulary.lexicon, request.style, request.words or 0) if request.style else None
+        self._diction = vocabulary.diction(request.context) if request.style else None
         self._rng = random.Random(request.seed)
         self._continuations: dict[tuple[int, ...], list[int]] = defaultdict(list)
 
@@ -83,10 +101,18 @@ class Draft:
             return int(candidates[0])
         if looping and (fresh := ~np.isin(candidates, looping)).any():
             candidates, logits = candidates[fresh], logits[fresh]
-        weights = np.exp((logits - logits[0]) / sampling.temperature)
-        weights = weights[weights >= sampling.min_p]
+        logits = (logits - logits[0]) / sampling.temperature
+        previous = self._text_tokens[-1] if self._text_tokens else START
+        if self.steps is not None and self._guide:
+            self.steps.append(Step(previous, candidates.copy(), logits, np.float32(self._guide.nudges(candidates))))
+        if self._diction:
+            whole = self.vocabulary.lexicon.whole.take(candidates, mode="clip")
+            logits = logits + whole * self._diction.bias(previous, candidates, self.request.standing)
+        weights = np.exp(logits - logits.max())
+        likely = weights >= sampling.min_p
+        candidates, weights = candidates[likely], weights[likely]
         if self._guide and len(weights) > 1:
-            weights = weights * np.exp(self._guide.nudges(candidates[: len(weights)]))
+            weights = weights * np.exp(self._guide.nudges(candidates))
         cumulative = weights.cumsum()
         drawn = cumulative.searchsorted(self._rng.random() * cumulative[-1])
         return int(candidates[min(drawn, len(cumulative) - 1)])

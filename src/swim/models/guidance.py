@@ -6,6 +6,7 @@ finds plausible are ever in the running, so the nudge cannot buy a measure with 
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,15 +38,19 @@ class Lexicon:
     marks: NDArray[np.float32]
     """Whether it is rare, a link and a full stop."""
     echo_weight: NDArray[np.float32]
+    whole: NDArray[np.bool_]
+    """Whether it starts a word or is a mark. The rest of a word, a line break and a pace cue are not."""
     numbers: dict[str, int]
     """Each word's number in `word`."""
 
     @classmethod
-    def of(cls, tokenizer: Tokenizer) -> "Lexicon":
+    def of(cls, tokenizer: Tokenizer, cues: Sequence[int] = ()) -> "Lexicon":
         pieces = tokenizer.get_vocab()
         size = max(pieces.values()) + 2  # a model may have more outputs than tokens, and the last row stands for them
-        lexicon = cls(np.zeros(size, np.int32), np.zeros((size, 3), np.float32), np.ones(size, np.float32), {})
+        marks, whole = np.zeros((size, 3), np.float32), np.zeros(size, bool)
+        lexicon = cls(np.zeros(size, np.int32), marks, np.ones(size, np.float32), whole, {})
         for piece, token in pieces.items():
+            whole[token] = piece[:1] in WORD_STARTS or piece[:1] in ".,;:!?'\"()-"
             if piece[:1] in WORD_STARTS and piece[1:].isalpha():
                 word = piece[1:].lower()
                 lexicon.word[token] = lexicon.numbers.setdefault(word, len(lexicon.numbers) + 1)
@@ -54,6 +59,7 @@ class Lexicon:
                     lexicon.echo_weight[token] = _SMALL_WORD_SHARE
             elif piece[:1] in ".!?" and len(piece) < 5:
                 lexicon.marks[token, 2] = 1
+        whole[list(cues)] = False
         return lexicon
 
 

@@ -27,6 +27,8 @@ class Request:
     """The planned length, for a model that was trained on pace cues."""
     style: Style = field(default_factory=dict)
     """The planned style, which a local engine keeps the draft to."""
+    standing: float = 0
+    """How far the student is above the task's middle, in standard deviations."""
 
 
 @dataclass(frozen=True)

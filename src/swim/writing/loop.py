@@ -69,11 +69,15 @@ def brief_for(writer: Writer, order: Order, seed: int, lean: float = 0) -> Brief
     return brief if writer.options.plan else replace(brief, words=None, style={}, paragraphs=False)
 
 
-def request_for(writer: Writer, brief: Brief, seed: int) -> Request:
-    max_tokens = round(1.75 * brief.words) + 70 if brief.words else _UNPLANNED_TOKENS
-    max_tokens = writer.options.max_tokens or (writer.token_limit(brief) if writer.token_limit else max_tokens)
+def token_room(brief: Brief) -> int:
+    return round(1.75 * brief.words) + 70 if brief.words else _UNPLANNED_TOKENS
+
+
+def request_for(writer: Writer, brief: Brief, seed: int, lean: float = 0) -> Request:
+    max_tokens = writer.options.max_tokens or (writer.token_limit or token_room)(brief)
     sampling = Sampling(writer.options.temperature)
-    return Request(*writer.render(brief), seed, max_tokens, sampling, brief.words, brief.style)
+    standing = writer.students.planner.standing(brief.task, brief.profile) + lean
+    return Request(*writer.render(brief), seed, max_tokens, sampling, brief.words, brief.style, standing)
 
 
 def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator[Essay]:
@@ -113,7 +117,7 @@ def _draft_round(writer: Writer, attempts: Sequence[_Attempt], label: str) -> No
         for number, lean in attempt.picker.wanted(ahead):
             brief = brief_for(writer, attempt.order, attempt.seed, lean)
             asked.append((attempt, (number, lean), brief))
-            requests.append(request_for(writer, brief, derived_seed(attempt.seed, number)))
+            requests.append(request_for(writer, brief, derived_seed(attempt.seed, number), lean))
             attempt.requests.append(requests[-1])
     with progress(label, len(requests)) as advance:
         replies = writer.model.generate(requests, advance)

@@ -13,7 +13,7 @@ from swim.task import Task
 from swim.text.style import STYLE_MEASURES, measure_style
 from swim.text.words import word_count
 from swim.writing.brief import Brief
-from swim.writing.population import Population, fit_populations
+from swim.writing.population import Population, fit_populations, general_level
 from swim.writing.slips.rates import draw_error_rates, measure_errors
 
 FORMAT_VERSION = 1
@@ -26,6 +26,7 @@ _PARAGRAPHS_FROM_WORDS = 200
 class Planner:
     def __init__(self, populations: Mapping[str, Population]) -> None:
         self.populations = populations
+        self._middles: dict[str, float] = {}
 
     @classmethod
     def fit(cls, tasks: Mapping[str, Task], natural: Iterable[tuple[Essay, str]]) -> "Planner":
@@ -57,6 +58,13 @@ class Planner:
                 f"No student on {task.id} was rated on every trait, so no class can be drawn. Give profiles."
             )
         return population.draw_class(size, random.Random(f"class {seed}"))
+
+    def standing(self, task: Task, profile: Profile) -> float:
+        """How far a student is above the task's middle, in standard deviations."""
+        population = self.populations[task.id]
+        if task.id not in self._middles:
+            self._middles[task.id] = general_level(task.rubric.normalise(population.complete({})))
+        return (general_level(task.rubric.normalise(profile)) - self._middles[task.id]) / max(population.spread, 0.05)
 
     def plan(self, task: Task, profile: Profile, seed: int, lean: float = 0) -> Brief:
         """`lean` moves length and vocabulary by so many standard deviations of the students with this profile."""

@@ -1,0 +1,68 @@
+"""Which words students choose more or less often than the model would.
+
+Sampling below temperature 1 keeps a small model coherent, but it also makes common words commoner and drops the rest.
+A bias on each token, and on each pair of tokens, brings their rates back to those of real students on the task.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save_file
+
+FILE = "diction-v1.safetensors"
+ANY_TASK = "any"
+START = 0
+"""Stands for the token before an essay's first."""
+
+
+def task_key(context: str) -> str:
+    return hashlib.sha256(context.encode()).hexdigest()[:12]
+
+
+def pair_keys(previous: Any, tokens: Any) -> NDArray[np.int64]:
+    return np.asarray(previous, np.int64) << 32 | tokens
+
+
+def places(known: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Where each key is in `known`, which is sorted; one past its end for a key that it lacks."""
+    if not len(known):
+        return np.zeros(len(keys), np.intp)
+    found = known.searchsorted(keys)
+    return np.where(known.take(found, mode="clip") == keys, found, len(known))
+
+
+@dataclass(frozen=True)
+class Diction:
+    """Logits to add on one task. Each array of values has one more at its end, for all that is not listed."""
+
+    tokens: NDArray[np.int64]
+    token_bias: NDArray[np.float16]
+    contrast: NDArray[np.float16]
+    """Added once for each standard deviation by which a student is above the task's middle."""
+    pairs: NDArray[np.int64]
+    pair_bias: NDArray[np.float16]
+
+    def bias(self, previous: Any, candidates: NDArray[np.int64], standing: Any) -> NDArray[np.float32]:
+        rows = places(self.tokens, candidates)
+        alone = self.token_bias[rows].astype(np.float32) + standing * self.contrast[rows]
+        biases: NDArray[np.float32] = alone + self.pair_bias[places(self.pairs, pair_keys(previous, candidates))]
+        return biases
+
+
+def save_dictions(dictions: Mapping[str, Diction], folder: Path) -> None:
+    arrays = {f"{key}/{name}": array for key, diction in dictions.items() for name, array in vars(diction).items()}
+    save_file(arrays, folder / FILE)
+
+
+def load_dictions(folder: Path) -> dict[str, Diction]:
+    """By `task_key`, and `ANY_TASK`. Empty for a writer that was not calibrated."""
+    parts: dict[str, dict[str, Any]] = {}
+    for name, array in (load_file(folder / FILE) if (folder / FILE).exists() else {}).items():
+        key, _, field = name.partition("/")
+        parts.setdefault(key, {})[field] = array
+    return {key: Diction(**fields) for key, fields in parts.items()}
