@@ -75,7 +75,6 @@ def test_files_as_people_save_them_read_alike(tmp_path, content):
     [
         ("in.csv", b"task,text\nasap-3,Hot, dry.\n", "row 2: 'dry.' is in a column without a name"),
         ("in.csv", b'task,text\nasap-3,"Never closed\nasap-3,Next essay\n', "row 2: a quote"),
-        ("in.csv", b"task,text\nasap-3,It\x92s hot\n", "line 2: the file is not UTF-8"),
         ("in.csv", b"task,answer\nasap-3,Hot\n", "no header row with a 'text' column"),
         ("in.csv", b"task,text,Text\nasap-3,a,b\n", "two columns named 'text'"),
         ("in.jsonl", b'{"task": "asap-3", "text": "a"}\n{"task"', "line 2: not JSON"),

@@ -39,6 +39,8 @@ class Essay:
     """The errors that the slip step put in. The model's own are not listed."""
     fold: int | None = None
     """In a corpus, the fold that tests on this essay."""
+    made_for_fold: int | None = None
+    """For a synthetic essay in a corpus, the one fold that trains on it."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that say something."""

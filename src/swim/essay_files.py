@@ -18,7 +18,7 @@ from swim.task import Task
 FORMATS = (".jsonl", ".csv", ".xlsx")
 _PROFILES = ("target", "measured", "ratings")
 _SLIPS = TypeAdapter(list[Slip])
-_TEXT_COLUMNS = ("text", "essay", "full_text")
+TEXT_COLUMNS = ("text", "essay", "full_text")
 
 
 def check_output(path: Path, overwrite: bool) -> None:
@@ -58,10 +58,10 @@ def _cells(essay: Essay) -> dict[str, Any]:
 
 def read_essays(path: Path, tasks: Mapping[str, Task], default_task: str | None = None) -> list[Essay]:
     """Essays from a file of ours or another tool's. Only the text, and the task, must be given."""
-    rows = read_rows(path, lambda names: any(name in _TEXT_COLUMNS for name in names), "a 'text' column")
+    rows = read_rows(path, lambda names: any(name in TEXT_COLUMNS for name in names), "a 'text' column")
     if not rows:
         raise SwimError(f"{path} has no essays. Add a row for each.")
-    if path.suffix.lower() == ".jsonl" and not any(name in row.cells for row in rows for name in _TEXT_COLUMNS):
+    if path.suffix.lower() == ".jsonl" and not any(name in row.cells for row in rows for name in TEXT_COLUMNS):
         raise SwimError(f"No line of {path} has a 'text' field. Put each essay in one.")
     return list(_essays(rows, {name.lower(): task for name, task in tasks.items()}, default_task))
 
@@ -91,7 +91,7 @@ def _essay(cells: Mapping[str, Any], task: Task, number: int) -> Essay:
     return Essay(
         id=str(cells.get("id", cells.get("essay_id", number))).strip(),
         task=task.id,
-        text=checked_text(next((cells[name] for name in _TEXT_COLUMNS if name in cells), "")),
+        text=checked_text(next((cells[name] for name in TEXT_COLUMNS if name in cells), "")),
         target=_profile(cells, "target", task),
         measured=_profile(cells, "measured", task),
         ratings=_profile(cells, "ratings", task),

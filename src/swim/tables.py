@@ -4,7 +4,9 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -13,11 +15,15 @@ from typing import Any
 from zipfile import BadZipFile
 
 from swim.errors import SwimError
+from swim.progress import say
 from swim.rubric import snake_case
 
 MAX_FILE_BYTES = 1_000_000_000
+JSON_LINES = (".jsonl", ".ndjson")
+TABLES = (".csv", ".tsv", ".xlsx", *JSON_LINES)
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_ROWS = 30
+_ROWS_NAMED = 12
 _XLSX_CELL_CHARACTERS = 32_767
 # A spreadsheet runs a CSV cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -26,10 +32,14 @@ IsHeader = Callable[[Sequence[str]], bool]
 _Lines = Iterator[tuple[int, Sequence[Any] | None]]
 
 
+class NoHeader(SwimError):
+    pass
+
+
 @dataclass(frozen=True)
 class Row:
     place: str
-    """The file and row, for messages."""
+    """The file and row, for messages. It ends with the row's number."""
     cells: dict[str, Any]
     """By column name in snake case. Empty cells are absent."""
 
@@ -42,16 +52,27 @@ class Row:
             raise SwimError(f"{self.place}: {error}") from error
 
 
-def read_rows(path: Path, is_header: IsHeader, expected: str) -> list[Row]:
-    """The rows under the first line that `is_header` accepts. `expected` describes that line to the user."""
+def named(rows: Sequence[Row]) -> str:
+    """Rows of one file as a message lists them: "rows 3, 8 and 9"."""
+    unit = rows[0].place.split()[-2]
+    numbers = sorted((row.place.split()[-1] for row in rows), key=int)[:_ROWS_NAMED]
+    last = f"{len(rows) - _ROWS_NAMED:,} more" if len(rows) > _ROWS_NAMED else numbers.pop()
+    return f"{unit}s {', '.join(numbers)} and {last}" if numbers else f"{unit} {last}"
+
+
+def read_rows(path: Path, is_header: IsHeader, expected: str, only: Collection[str] | None = None) -> list[Row]:
+    """The rows under the first line that `is_header` accepts. `expected` describes that line to the user.
+
+    With `only`, other columns are passed over, even if they lack a name or share one.
+    """
     if not path.is_file():
         raise SwimError(f"There is no file {path}. Check the path.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise SwimError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Split it into smaller files.")
     suffix = path.suffix.lower()
-    if suffix in (".jsonl", ".ndjson"):
-        return list(_json_rows(path))
-    if suffix not in (".csv", ".tsv", ".txt", ".xlsx"):
+    if suffix in JSON_LINES:
+        return list(_json_rows(path, only))
+    if suffix not in (*TABLES, ".txt"):
         raise SwimError(f"Cannot read {path}. Save it as .csv, .tsv, .xlsx or .jsonl.")
     headed = []
     for lines in _sheets(path) if suffix == ".xlsx" else _readings(path):
@@ -61,23 +82,28 @@ def read_rows(path: Path, is_header: IsHeader, expected: str) -> list[Row]:
                 headed.append((number, names, lines))
                 break
     if not headed:
-        raise SwimError(f"{path} has no header row with {expected}. Add one above the data.")
+        raise NoHeader(f"{path} has no header row with {expected}. Add one above the data.")
     if suffix == ".xlsx" and len(headed) > 1:
         raise SwimError(f"{path} has {len(headed)} sheets with {expected}. Put all the rows on one sheet.")
     _, names, lines = min(headed, key=lambda reading: reading[0])
-    return list(_rows(path, names, lines))
+    return list(_rows(path, names, lines, only))
 
 
-def _text(path: Path) -> str:
+def read_text(path: Path) -> str:
+    """UTF-8 or UTF-16, or else the Western encoding in which Excel and Notepad save."""
+    from ftfy import guess_bytes
+
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        text, encoding = guess_bytes(path.read_bytes())
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise SwimError(f"{path}, line {line}: the file is not UTF-8. Save it as 'CSV UTF-8' or .xlsx.") from error
+        raise SwimError(f"{path} is damaged UTF-16. Save it again as UTF-8.") from error
+    if not encoding.startswith("utf"):
+        say(f"{path} is not UTF-8, so it is read as Western text. If its accents come out wrong, save it as UTF-8.")
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
 
 
-def _json_rows(path: Path) -> Iterator[Row]:
-    for number, line in enumerate(io.StringIO(_text(path), newline=None), 1):
+def _json_rows(path: Path, only: Collection[str] | None) -> Iterator[Row]:
+    for number, line in enumerate(io.StringIO(read_text(path), newline=None), 1):
         if not line.strip():
             continue
         place = f"{path}, line {number}"
@@ -87,12 +113,13 @@ def _json_rows(path: Path) -> Iterator[Row]:
             raise SwimError(f"{place}: not JSON ({error}). Put one JSON object on each line.") from error
         if not isinstance(cells, dict):
             raise SwimError(f"{place}: not a JSON object. Put one JSON object on each line.")
-        yield Row(place, {snake_case(name): value for name, value in cells.items() if value not in (None, "")})
+        cells = {snake_case(name): value for name, value in cells.items() if value not in (None, "")}
+        yield Row(place, {name: value for name, value in cells.items() if only is None or name in only})
 
 
 def _readings(path: Path) -> Iterable[_Lines]:
     """The file under each separator; the header shows which is right."""
-    text = _text(path)
+    text = read_text(path)
     csv.field_size_limit(MAX_FILE_BYTES)
     return (_csv_lines(text, separator) for separator in _SEPARATORS)
 
@@ -115,11 +142,20 @@ def _sheets(path: Path) -> Iterable[_Lines]:
         book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
     except (BadZipFile, KeyError, OSError) as error:
         raise SwimError(f"{path} is not an XLSX workbook. Save it again as .xlsx or .csv.") from error
-    return (enumerate(sheet.iter_rows(values_only=True), 1) for sheet in book.worksheets)
+    return (_sheet_lines(sheet) for sheet in book.worksheets)
 
 
-def _rows(path: Path, names: Sequence[str], lines: _Lines) -> Iterator[Row]:
-    twice = [name for name in names if name and names.count(name) > 1]
+def _sheet_lines(sheet: Any) -> _Lines:
+    sheet.reset_dimensions()  # some programs state too few rows
+    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+        yield number, [cell.replace("_x000D_", "\r") if isinstance(cell, str) else cell for cell in cells]
+
+
+def _rows(path: Path, names: Sequence[str], lines: _Lines, only: Collection[str] | None) -> Iterator[Row]:
+    last = max((column for column, name in enumerate(names) if name), default=0)
+    passed_over = {column for column, name in enumerate(names[: last + 1]) if only is not None and name not in only}
+    kept = Counter(name for column, name in enumerate(names) if name and column not in passed_over)
+    twice = [name for name, count in kept.items() if count > 1]
     if twice:
         raise SwimError(f"{path} has two columns named '{twice[0]}'. Remove or rename one.")
     for number, values in lines:
@@ -129,7 +165,7 @@ def _rows(path: Path, names: Sequence[str], lines: _Lines) -> Iterator[Row]:
                 f"{place}: a quote is not closed where its cell ends. Close it, and double quotes inside a cell."
             )
         for column, value in enumerate(values):
-            if value is None or not str(value).strip():
+            if column in passed_over or value is None or not str(value).strip():
                 continue
             if column >= len(names) or not names[column]:
                 raise SwimError(

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from swim.errors import SwimError, unknown
@@ -10,7 +10,8 @@ from swim.essay import Essay
 from swim.storage import read_manifest, staged, write_manifest
 from swim.task import Task
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_VERSION_WITHOUT_SYNTHETIC = 1  # which an older swim still reads rightly
 FOLDS = 5
 SPLITS = ("train", "dev", "test")
 
@@ -27,19 +28,33 @@ class Corpus:
     """By task, the text that students read. It is kept out of `Task`, which trained models store and ship."""
 
     def split(self, fold: int, name: str) -> list[Essay]:
-        """Fold k tests on its own essays, tunes on fold k-1's, and trains on the rest."""
-        if not 0 <= fold < FOLDS:
-            raise SwimError(f"There is no fold {fold}. Use 0 to {FOLDS - 1}.")
+        """Fold k tests on its own essays, tunes on fold k-1's, and trains on the rest.
+
+        A synthetic essay derives from one fold's training essays, so it is in that split and in no other.
+        """
+        _check_fold(fold)
         if name not in SPLITS:
             raise unknown("split", name, SPLITS)
         held_out: dict[int | None, str] = {fold: "test", (fold - 1) % FOLDS: "dev"}
-        return [essay for essay in self.essays if held_out.get(essay.fold, "train") == name]
+        essays = [essay for essay in self.essays if not essay.synthetic or essay.made_for_fold == fold]
+        return [essay for essay in essays if held_out.get(None if essay.synthetic else essay.fold, "train") == name]
+
+    def with_synthetic(self, essays: Iterable[Essay], fold: int) -> "Corpus":
+        """Add essays to one fold's training split. Their `ratings` are what a model will learn."""
+        _check_fold(fold)
+        added = [replace(essay, synthetic=True, fold=None, made_for_fold=fold) for essay in essays]
+        return replace(self, essays=[*self.essays, *added])
+
+    def real(self) -> "Corpus":
+        """Only what students wrote."""
+        return replace(self, essays=[essay for essay in self.essays if not essay.synthetic])
 
     def save(self, folder: Path) -> None:
         with staged(folder) as scratch:
             tasks = [task.to_dict() for task in self.tasks.values()]
             about = {"name": self.name, "fold_source": self.fold_source, "notes": self.notes, "tasks": tasks}
-            write_manifest(scratch, "corpus", FORMAT_VERSION, about | {"passages": self.passages})
+            version = FORMAT_VERSION if any(essay.synthetic for essay in self.essays) else _VERSION_WITHOUT_SYNTHETIC
+            write_manifest(scratch, "corpus", version, about | {"passages": self.passages})
             with (scratch / "essays.jsonl").open("w", encoding="utf-8") as file:
                 file.writelines(json.dumps(essay.to_dict(), ensure_ascii=False) + "\n" for essay in self.essays)
 
@@ -54,6 +69,11 @@ class Corpus:
         except (ValueError, TypeError, FileNotFoundError) as error:
             raise SwimError(f"{path} is damaged ({error}). Import the corpus again.") from error
         return cls(about["name"], tasks, essays, about["fold_source"], about["notes"], about.get("passages", {}))
+
+
+def _check_fold(fold: int) -> None:
+    if not 0 <= fold < FOLDS:
+        raise SwimError(f"There is no fold {fold}. Use 0 to {FOLDS - 1}.")
 
 
 def by_task(essays: Iterable[Essay]) -> dict[str, list[Essay]]:
