@@ -4,13 +4,16 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean, median
 
+from swim import known_traits
 from swim.errors import SwimError, unknown
 
 Profile = dict[str, float]
 """Trait name to level, on the trait's own scale. A missing trait is absent, never 0."""
 
-OVERALL = "overall"
+OVERALL = known_traits.OVERALL
 
 
 def snake_case(name: str) -> str:
@@ -75,6 +78,20 @@ class Trait:
     weak: str = field(default="", compare=False)
     descriptors: tuple[str, ...] = field(default=(), compare=False)
     """What writing is like at evenly spaced points of the scale, from its lowest level to its highest."""
+    like: str = field(default="", compare=False)
+    """The known trait that the user says this one is like, or "none"."""
+    level_names: tuple[str, ...] = field(default=(), compare=False)
+    """One for each level, from the lowest; "" for a level without a name."""
+
+    @cached_property
+    def known(self) -> str | None:
+        """The built-in trait that this one is like."""
+        if self.like:
+            return None if self.like == known_traits.LIKE_NOTHING else self.like
+        return known_traits.known_trait(self.name, (self.strong, self.weak, *self.descriptors))
+
+    def level_name(self, level: float) -> str:
+        return self.level_names[self.scale.index(level)] if self.level_names else ""
 
     def descriptor(self, level: float) -> str:
         """A level between two descriptors takes the higher: for two raters' sum, half the score, rounded up."""
@@ -84,13 +101,25 @@ class Trait:
     def level(self, value: object) -> float:
         """The level that a cell or a flag names."""
         try:
-            level = parse_number(value)
+            level: float | None = parse_number(value)
         except SwimError:
-            level = None
+            level = self._named_level(str(value))
         if level is None or level not in self.scale:
             whole = ", in whole steps" if self.scale.step == 1 else ""
-            raise SwimError(f"{self.name}={value} is not on the scale. Use {self.scale}{whole}.")
+            names = f", or one of: {', '.join(filter(None, dict.fromkeys(self.level_names)))}" * any(self.level_names)
+            raise SwimError(f"{self.name}={value} is not on the scale. Use {self.scale}{whole}{names}.")
         return level
+
+    def _named_level(self, value: str) -> float | None:
+        """`Proficient` or `3 - Proficient`. A name that spans several levels stands for the middle one."""
+        said = re.findall(r"\w+", value.casefold())
+        named = [
+            level
+            for level, name in zip(self.scale.levels, self.level_names, strict=False)
+            for form in (name, f"{level:g} {name}", f"{name} {level:g}")
+            if name and re.findall(r"\w+", form.casefold()) == said
+        ]
+        return named[len(named) // 2] if named else None
 
 
 @dataclass(frozen=True)
@@ -126,3 +155,25 @@ class Rubric:
 
     def normalise(self, profile: Mapping[str, float]) -> dict[str, float]:
         return {trait.name: trait.scale.normalise(profile[trait.name]) for trait in self if trait.name in profile}
+
+    def as_known(self, profile: Mapping[str, float]) -> dict[str, float]:
+        """Shares of the scale by known trait, in the built-in order. Traits that are like the same one are averaged."""
+        shares = self.normalise(profile)
+        alike = {
+            known: [shares[trait.name] for trait in self if trait.known == known and trait.name in shares]
+            for known in known_traits.KNOWN_TRAITS
+        }
+        return {known: fmean(group) for known, group in alike.items() if group}
+
+    def general_level(self, profile: Mapping[str, float]) -> float:
+        """Overall and the median trait, averaged, as a share of the scale: one trait out of line does not move it.
+
+        A trait that is like no known one can show in nothing else, so it counts here with its part of the traits.
+        """
+        rated = [(trait.known, trait.scale.normalise(profile[trait.name])) for trait in self if trait.name in profile]
+        overall = [share for known, share in rated if known == OVERALL]
+        traits = [share for known, share in rated if known not in (OVERALL, None)]
+        others = [share for known, share in rated if known is None]
+        parts = [median(group) for group in (traits, overall) if group]
+        level = fmean(parts or others)
+        return level + sum(share - level for share in others) / len(rated)

@@ -1,12 +1,19 @@
 """A writing task, and its form in files."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from swim.errors import SwimError
 from swim.rubric import Rubric, Scale, Trait
 
 ENGLISH = "en"
+KINDS = ("argument", "explanation", "story", "passage")
+MAX_PROMPT_CHARACTERS = 4_000
+MAX_PASSAGE_CHARACTERS = 50_000
+GRADES = range(1, 17)
+WORDS = range(10, 2_001)
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,11 @@ class Task:
     language: str = ENGLISH
     words: int | None = None
     """The length that the task asks for, which a middling student writes."""
+
+    def is_same(self, other: "Task") -> bool:
+        """Whether what a model learned on one holds for the other. A model may have stored no passage."""
+        passages = {fingerprint(task.passage) for task in (self, other) if task.passage}
+        return self.prompt.split() == other.prompt.split() and self.rubric == other.rubric and len(passages) < 2
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -43,6 +55,29 @@ class Task:
         return cls(rubric=Rubric(traits), paraphrases=tuple(rest.pop("paraphrases", ())), **rest)
 
 
+def fingerprint(text: str) -> str:
+    """Six characters that tell texts apart, whatever their case and spacing."""
+    return hashlib.sha256(" ".join(text.lower().split()).encode(errors="replace")).hexdigest()[:6]
+
+
+def checked_task(task: Task) -> Task:
+    """Refuse a user's task that is empty or past a limit."""
+    if not task.prompt.strip():
+        raise SwimError("The prompt is empty. Give the words that students would read.")
+    if not task.rubric.traits:
+        raise SwimError("The rubric has no traits. Give it one or more.")
+    for name, text, limit in (
+        ("prompt", task.prompt, MAX_PROMPT_CHARACTERS),
+        ("passage", task.passage, MAX_PASSAGE_CHARACTERS),
+    ):
+        if len(text) > limit:
+            raise SwimError(f"The {name} has {len(text):,} characters, and the limit is {limit:,}. Shorten it.")
+    for name, value, allowed in (("grade", task.grade, GRADES), ("words", task.words, WORDS)):
+        if value is not None and value not in allowed:
+            raise SwimError(f"{name}={value} cannot be used. Give a whole number from {allowed[0]} to {allowed[-1]:,}.")
+    return task
+
+
 def _trait(
     name: str,
     low: float,
@@ -51,5 +86,7 @@ def _trait(
     strong: str = "",
     weak: str = "",
     descriptors: Sequence[str] = (),
+    like: str = "",
+    level_names: Sequence[str] = (),
 ) -> Trait:
-    return Trait(name, Scale(low, high, step), strong, weak, tuple(descriptors))
+    return Trait(name, Scale(low, high, step), strong, weak, tuple(descriptors), like, tuple(level_names))

@@ -3,7 +3,9 @@
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
-from swim.rubric import Profile
+from swim.builtin import builtin_tasks
+from swim.known_traits import GENERAL_TRAITS
+from swim.rubric import Profile, Rubric
 from swim.task import Task
 from swim.text.style import Style
 
@@ -17,6 +19,13 @@ _STYLE_EDGES = {
     "variety": (0.653, 0.7, 0.733, 0.756, 0.774, 0.79, 0.807, 0.827, 0.855),
 }
 _SHORT_NAMES = {"word_choice": "vocabulary", "sentence_fluency": "fluency", "prompt_adherence": "focus"}
+_STAND_INS = {
+    "content": "prompt_adherence",
+    "organization": "narrativity",
+    "word_choice": "language",
+    "sentence_fluency": "language",
+    "conventions": "language",
+}
 
 
 @dataclass(frozen=True)
@@ -36,9 +45,18 @@ def task_header(prompt: str, passage: str = "") -> str:
     return (f"Reading: {passage}\n" if passage else "") + f"Task: {prompt}\n"
 
 
+def header_levels(rubric: Rubric, profile: Profile) -> dict[str, float]:
+    """A built-in task's traits as they are. Any other rubric is told as the six general traits."""
+    shares = rubric.as_known(profile)
+    if not profile or any(rubric.names == task.rubric.names for task in builtin_tasks().values()):
+        return shares
+    general = rubric.general_level(profile)
+    return {name: shares.get(name, shares.get(_STAND_INS.get(name, name), general)) for name in GENERAL_TRAITS}
+
+
 def student_header(brief: Brief) -> str:
     """Levels as digits from 0 to 9 whatever the scale, so that what is learned on one rubric carries to another."""
-    shares = brief.task.rubric.normalise(brief.profile)
+    shares = header_levels(brief.task.rubric, brief.profile)
     parts = [f"{_SHORT_NAMES.get(name, name)}{round(9 * share)}" for name, share in shares.items()]
     parts += [f"{name}{bisect_left(_STYLE_EDGES[name], value)}" for name, value in brief.style.items()]
     parts += ["paragraphs"] if brief.paragraphs else []

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist, median
+from statistics import NormalDist, fmean
 from typing import Any
 
 import numpy as np
 
 from swim.essay import Essay
-from swim.rubric import OVERALL, Profile, Rubric
+from swim.rubric import Profile, Rubric, Scale, Trait
 from swim.task import Task
 
 _GRID = np.linspace(0, 1, 25)
@@ -32,15 +32,19 @@ DRIVERS = {
 
 
 def general_level(shares: Mapping[str, float]) -> float:
-    """Overall and the median trait, averaged: one trait out of line does not move it."""
-    traits = [share for name, share in shares.items() if name != OVERALL]
-    parts = [median(traits)] if traits else []
-    parts += [shares[OVERALL]] if OVERALL in shares else []
-    return sum(parts) / len(parts)
+    """`Rubric.general_level`, for shares of the scale whose rubric is not at hand."""
+    return Rubric(tuple(Trait(name, Scale(0, 1)) for name in shares)).general_level(shares)
 
 
-def driving_level(measure: str, shares: Mapping[str, float]) -> float:
-    return next((shares[name] for name in DRIVERS.get(measure, ()) if name in shares), general_level(shares))
+def driving_level(measure: str, rubric: Rubric, profile: Profile) -> float:
+    """Where a rubric rates grammar or spelling apart from other conventions, each kind of error follows its own."""
+    shares = rubric.normalise(profile)
+    for driver in DRIVERS.get(measure, ()):
+        if alike := [trait.name for trait in rubric if trait.known == driver and trait.name in shares]:
+            own = [name for name in alike if measure in name]
+            unclaimed = [name for name in alike if name not in DRIVERS]
+            return fmean(shares[name] for name in own or unclaimed or alike)
+    return rubric.general_level(profile)
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ class Population:
         whole = Counter(tuple(p[name] for name in rubric.names) for p in ratings if len(p) == len(rubric.names))
         quantiles = {}
         for name in measures[0]:
-            levels = np.array([driving_level(name, rubric.normalise(profile)) for profile in ratings])
+            levels = np.array([driving_level(name, rubric, profile) for profile in ratings])
             values = np.array([measure[name] for measure in measures])
             quantiles[name] = [_quantiles_near(point, levels, values) for point in _GRID]
         profiles = sorted(whole)
@@ -70,7 +74,7 @@ class Population:
     @cached_property
     def _levels(self) -> list[float]:
         profiles = (dict(zip(self.rubric.names, levels, strict=True)) for levels in self.profiles)
-        return [general_level(self.rubric.normalise(profile)) for profile in profiles]
+        return [self.rubric.general_level(profile) for profile in profiles]
 
     @cached_property
     def spread(self) -> float:
@@ -90,7 +94,7 @@ class Population:
         """Fill in the traits left out with their expected levels, given the others."""
         shares = self.rubric.normalise(given)
         known = [place for place, name in enumerate(self.rubric.names) if name in shares]
-        expected = np.full(len(self.rubric.names), general_level(shares) if shares else 0.5)
+        expected = np.full(len(self.rubric.names), self.rubric.general_level(given) if shares else 0.5)
         if len(self.profiles) > 1 and len(known) < len(expected):
             lows, highs = np.array([(trait.scale.low, trait.scale.high) for trait in self.rubric]).T
             seen = (np.array(self.profiles) - lows) / (highs - lows)
@@ -109,7 +113,7 @@ class Population:
         """The measure of a student `deviation` standard deviations from the median of those with this profile."""
         rank = NormalDist().cdf(deviation)
         along_grid = [np.interp(rank, _QUANTILES, row) for row in self.quantiles[measure]]
-        return float(np.interp(driving_level(measure, self.rubric.normalise(profile)), _GRID, along_grid))
+        return float(np.interp(driving_level(measure, self.rubric, profile), _GRID, along_grid))
 
 
 def fit_populations(

@@ -10,7 +10,6 @@ from swim.provenance import comparable
 from swim.rubric import OVERALL
 from swim.task import Task
 from swim.text.restore import restore
-from swim.writing.population import general_level
 
 
 def pick_examples(corpus: Corpus, fold: int, task: Task, count: int) -> list[Essay]:
@@ -33,8 +32,7 @@ def pick_examples(corpus: Corpus, fold: int, task: Task, count: int) -> list[Ess
         )
 
     def level(essay: Essay) -> float:
-        shares = task.rubric.normalise(essay.ratings)
-        return shares.get(OVERALL, general_level(shares))
+        return task.rubric.as_known(essay.ratings).get(OVERALL, task.rubric.general_level(essay.ratings))
 
     low, high = min(map(level, pool)), max(map(level, pool))
     chosen = []

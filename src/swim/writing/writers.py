@@ -12,6 +12,7 @@ from swim.corpus.store import Corpus
 from swim.errors import SwimError, require_extra, unknown
 from swim.models.chat import ChatModel, chat_tokenizer
 from swim.models.decoding import Vocabulary
+from swim.models.diction import load_dictions
 from swim.models.hub import model_folder
 from swim.models.onnx_cache import converted, convertible
 from swim.models.pacing import Pacer
@@ -111,11 +112,14 @@ def trained_model(folder: Path, card: WriterCard) -> LanguageModel:
 def _engine(folder: Path, card: WriterCard) -> LanguageModel:
     """The int8 engine where it knows the architecture, and transformers for the rest."""
     ends, pacer = frozenset([card.end_token]), Pacer(card.cues, card.end_token) if card.cues else None
+    dictions = load_dictions(folder)
     if convertible(card.architecture):
         from swim.models.onnx_engine import OnnxEngine
 
         cached = converted(card.base, card.revision, folder)
-        return OnnxEngine(cached, Vocabulary(Tokenizer.from_file(str(cached / "tokenizer.json")), ends, pacer))
+        return OnnxEngine(
+            cached, Vocabulary(Tokenizer.from_file(str(cached / "tokenizer.json")), ends, pacer, dictions)
+        )
     require_extra("train", "torch", "transformers", "peft")
     from transformers import AutoTokenizer
 
@@ -123,4 +127,4 @@ def _engine(folder: Path, card: WriterCard) -> LanguageModel:
 
     source = model_folder(card.base, card.revision)
     tokenizer = AutoTokenizer.from_pretrained(source).backend_tokenizer
-    return TransformersEngine(source, Vocabulary(tokenizer, ends, pacer), folder)
+    return TransformersEngine(source, Vocabulary(tokenizer, ends, pacer, dictions), folder)

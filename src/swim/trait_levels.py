@@ -1,0 +1,50 @@
+"""A trait from the levels that a task file or a rubric grid spells out."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from swim.errors import SwimError
+from swim.rubric import Scale, Trait, tidy
+
+MAX_LEVELS = 1_001
+MAX_DESCRIPTOR_CHARACTERS = 2_000
+_FINEST = 1_000
+
+
+def checked_scale(low: float, high: float, step: float = 1) -> Scale:
+    if step <= 0 or high <= low:
+        raise SwimError(
+            f"a scale from {low:g} to {high:g} in steps of {step:g} does not rise. Give two or more levels."
+        )
+    if (high - low) / step >= MAX_LEVELS:
+        raise SwimError(f"the scale has more than {MAX_LEVELS:,} levels. Use a larger step.")
+    if not math.isclose((high - low) / step, round((high - low) / step), abs_tol=1e-6):
+        raise SwimError(f"steps of {step:g} do not lead from {low:g} to {high:g}. Change the step or an end.")
+    return Scale(tidy(low), tidy(high), tidy(step))
+
+
+def scale_through(levels: Iterable[float]) -> Scale:
+    """The coarsest scale that has all these levels."""
+    low, *higher = sorted(levels)
+    step = math.gcd(*(round((level - low) * _FINEST) for level in higher)) / _FINEST
+    return checked_scale(low, max(higher, default=low), step or 1)
+
+
+def worded_trait(name: str, scale: Scale, descriptors: Mapping[float, str], names: Mapping[float, str]) -> Trait:
+    """Levels without a descriptor, as in a 5-3-1 rubric, are described by their neighbours'."""
+    said = {level: " ".join(text.split()) for level, text in descriptors.items() if text.strip()}
+    if any(len(text) > MAX_DESCRIPTOR_CHARACTERS for text in said.values()):
+        raise SwimError(f"a descriptor is over the limit of {MAX_DESCRIPTOR_CHARACTERS:,} characters. Shorten it.")
+    every = tuple(_descriptor(level, said) for level in scale.levels) if said else ()
+    level_names = tuple(names.get(level, "") for level in scale.levels) if any(names.values()) else ()
+    strong, weak = (every[-1], every[0]) if every else ("", "")
+    return Trait(name, scale, strong, weak, every, level_names=level_names)
+
+
+def _descriptor(level: float, said: Mapping[float, str]) -> str:
+    if level in said:
+        return said[level]
+    below = max((other for other in said if other < level), default=None)
+    above = min((other for other in said if other > level), default=None)
+    sides = (("Better", below), ("Weaker", above))
+    return " ".join(f'{side} than: "{said[other]}"' for side, other in sides if other is not None)
