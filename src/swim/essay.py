@@ -41,6 +41,8 @@ class Essay:
     """In a corpus, the fold that tests on this essay."""
     made_for_fold: int | None = None
     """For a synthetic essay in a corpus, the one fold that trains on it."""
+    candidates: int | None = None
+    """How many drafts the writer's scorer could pick from. With 1, it only measured."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that say something."""

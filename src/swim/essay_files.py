@@ -39,7 +39,7 @@ def save_essays(essays: Iterable[Essay], path: Path, traits: Mapping[str, Sequen
                 file.writelines(json_line(essay) + "\n" for essay in essays)
         else:
             levels = [f"{kind}_{trait}" for kind, names in traits.items() for trait in names]
-            columns = ["id", "task", "text", *levels, "flags", "seed", "writer", "synthetic", "errors"]
+            columns = ["id", "task", "text", *levels, "flags", "seed", "writer", "synthetic", "errors", "candidates"]
             write_table(scratch, columns, ([cells.get(name) for name in columns] for cells in map(_cells, essays)))
 
 
@@ -87,7 +87,7 @@ def checked_text(text: object) -> str:
 
 
 def _essay(cells: Mapping[str, Any], task: Task, number: int) -> Essay:
-    seed, flags = str(cells.get("seed", "")).strip(), cells.get("flags", [])
+    flags = cells.get("flags", [])
     return Essay(
         id=str(cells.get("id", cells.get("essay_id", number))).strip(),
         task=task.id,
@@ -96,11 +96,16 @@ def _essay(cells: Mapping[str, Any], task: Task, number: int) -> Essay:
         measured=_profile(cells, "measured", task),
         ratings=_profile(cells, "ratings", task),
         flags=list(map(str, flags)) if isinstance(flags, list) else str(flags).split(),
-        seed=int(seed) if seed.isdecimal() else None,
+        seed=_count(cells.get("seed")),
         writer=str(cells["writer"]) if "writer" in cells else None,
         synthetic=str(cells.get("synthetic")).strip().lower() in ("true", "1", "yes"),
         errors=_slips(cells.get("errors", [])),
+        candidates=_count(cells.get("candidates")),
     )
+
+
+def _count(cell: object) -> int | None:
+    return int(digits) if (digits := str(cell).strip()).isdecimal() else None
 
 
 def _slips(cell: object) -> list[Slip]:

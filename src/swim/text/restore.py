@@ -9,11 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from swim.text.language import is_foreign
 from swim.text.placeholders import PLACEHOLDER, TRANSCRIBER_MARK, kind_of, stand_in, tidy_spaces
 from swim.text.words import is_misspelt, zipf
 
 _TOKEN = re.compile(r"@[A-Z]+\d*|[\w'’]+|[^\w\s]")
 _VOCABULARY = 2500
+_SHOWING_A_LANGUAGE = 20
 _FUNCTION_WORD_ZIPF = 6.1
 # These hide common nouns as often as names, so a drawn name would read as nonsense.
 _UNRELIABLE_KINDS = {"ORGANIZATION", "DATE", "TIME"}
@@ -68,10 +70,15 @@ class _WordGuesser:
 
 
 def restore(texts: Sequence[str], *, about_a_passage: bool, seed: int = 0) -> list[Restored]:
-    """Restore all the essays on one task. A passage has its own names and numbers, so none is invented for it."""
-    marked = [TRANSCRIBER_MARK.sub("@UNREAD0", tidy_spaces(text)) for text in texts]
-    if not any(PLACEHOLDER.search(text) for text in marked):
-        return [Restored(text, []) for text in marked]
+    """Restore all the essays on one task. A passage has its own names and numbers, so none is invented for it.
+
+    Where nothing was anonymised, "???" is the student's own. Our stand-ins are English, so in another language the
+    tokens stay, marked as guesses.
+    """
+    texts = list(map(tidy_spaces, texts))
+    if not any(map(PLACEHOLDER.search, texts)) or is_foreign(" ".join(texts[:_SHOWING_A_LANGUAGE])):
+        return [Restored(text, [found.span() for found in PLACEHOLDER.finditer(text)]) for text in texts]
+    marked = [TRANSCRIBER_MARK.sub("@UNREAD0", text) for text in texts]
     guesser, rng = _WordGuesser(marked), random.Random(seed)
     return [_restore_one(text, guesser, rng, about_a_passage) for text in marked]
 
