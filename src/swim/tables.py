@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -99,7 +98,7 @@ def read_text(path: Path) -> str:
         raise SwimError(f"{path} is damaged UTF-16. Save it again as UTF-8.") from error
     if not encoding.startswith("utf"):
         say(f"{path} is not UTF-8, so it is read as Western text. If its accents come out wrong, save it as UTF-8.")
-    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    return text.removeprefix("\ufeff")
 
 
 def _json_rows(path: Path, only: Collection[str] | None) -> Iterator[Row]:
