@@ -1,9 +1,10 @@
 """What real students on one task are like: their profiles, and how each kind of student writes."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist, fmean
 from typing import Any
@@ -14,9 +15,13 @@ from swim.essay import Essay
 from swim.rubric import Profile, Rubric, Scale, Trait
 from swim.task import Task
 
-_GRID = np.linspace(0, 1, 25)
+GRID = np.linspace(0, 1, 25)
 _QUANTILES = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.97, 0.99])
 _NEIGHBOURS = 15
+ENOUGH_TO_STAND_ALONE = 150
+_ESSAYS_TO_HALF_TRUST = 3  # a task's own length counts by half where it has so few essays
+
+_Measured = tuple[Essay, Mapping[str, float]]
 
 # Each measure follows the trait that it is evidence for, so that moving one trait moves its own measure.
 # Length follows the general level alone.
@@ -24,6 +29,9 @@ DRIVERS = {
     "spelling": ("conventions", "language"),
     "casing": ("conventions", "language"),
     "grammar": ("conventions", "language"),
+    "confusion": ("conventions", "language"),
+    "punctuation": ("conventions", "language"),
+    "capitals": ("conventions", "language"),
     "rarity": ("word_choice", "language"),
     "sentence": ("sentence_fluency", "narrativity"),
     "linking": ("organization", "narrativity"),
@@ -64,7 +72,7 @@ class Population:
         for name in measures[0]:
             levels = np.array([driving_level(name, rubric, profile) for profile in ratings])
             values = np.array([measure[name] for measure in measures])
-            quantiles[name] = [_quantiles_near(point, levels, values) for point in _GRID]
+            quantiles[name] = [_quantiles_near(point, levels, values) for point in GRID]
         profiles = sorted(whole)
         return cls(rubric, [list(profile) for profile in profiles], [whole[profile] for profile in profiles], quantiles)
 
@@ -80,6 +88,20 @@ class Population:
     def spread(self) -> float:
         """The standard deviation of students' general level, as a share of the scale."""
         return float(np.cov(self._levels, fweights=self.counts) ** 0.5) if len(self.profiles) > 1 else 0.0
+
+    @cached_property
+    def middle(self) -> float:
+        """Students' mean general level."""
+        return float(np.average(self._levels, weights=self.counts)) if self.profiles else 0.5
+
+    @property
+    def typical_words(self) -> float:
+        """The length of a middling student's essay."""
+        return self._value_at("words", self.middle, 0.5)
+
+    def with_lengths(self, factor: float) -> "Population":
+        lengths = (np.array(self.quantiles["words"]) * factor).round(1).tolist()
+        return replace(self, quantiles=self.quantiles | {"words": lengths})
 
     def draw_class(self, size: int, rng: random.Random) -> list[Profile]:
         """Profiles in a real class's proportions: one from each equal slice of the students, ranked by level."""
@@ -111,18 +133,43 @@ class Population:
 
     def value(self, measure: str, profile: Profile, deviation: float) -> float:
         """The measure of a student `deviation` standard deviations from the median of those with this profile."""
-        rank = NormalDist().cdf(deviation)
+        return self._value_at(measure, driving_level(measure, self.rubric, profile), NormalDist().cdf(deviation))
+
+    def _value_at(self, measure: str, level: float, rank: float) -> float:
         along_grid = [np.interp(rank, _QUANTILES, row) for row in self.quantiles[measure]]
-        return float(np.interp(driving_level(measure, self.rubric, profile), _GRID, along_grid))
+        return float(np.interp(level, GRID, along_grid))
 
 
-def fit_populations(
-    tasks: Mapping[str, Task], measured: Sequence[tuple[Essay, Mapping[str, float]]]
-) -> dict[str, Population]:
-    groups: dict[str, list[tuple[Profile, Mapping[str, float]]]] = {}
-    for essay, measures in measured:
-        groups.setdefault(essay.task, []).append((essay.ratings, measures))
-    return {name: Population.fit(tasks[name].rubric, *zip(*rows, strict=True)) for name, rows in groups.items()}
+def fit_populations(tasks: Mapping[str, Task], measured: Sequence[_Measured]) -> dict[str, Population]:
+    """A task with few essays, or none, gets the students of all tasks with its rubric, at its own length."""
+    own: dict[str, list[_Measured]] = {}
+    alike: dict[Rubric, list[_Measured]] = {}
+    for row in measured:
+        own.setdefault(row[0].task, []).append(row)
+        alike.setdefault(tasks[row[0].task].rubric, []).append(row)
+    populations, pools = {}, {}
+    for name, task in tasks.items():
+        rows, pool = own.get(name, []), alike.get(task.rubric, [])
+        if len(rows) >= ENOUGH_TO_STAND_ALONE or 0 < len(rows) == len(pool):
+            populations[name] = Population.fit(task.rubric, [e.ratings for e, _ in rows], [m for _, m in rows])
+        elif pool:
+            if task.rubric not in pools:
+                pools[task.rubric] = _pooled(task.rubric, pool)
+            population, factors = pools[task.rubric]
+            populations[name] = population.with_lengths(factors.get(name, 1))
+    return populations
+
+
+def _pooled(rubric: Rubric, pool: Sequence[_Measured]) -> tuple[Population, dict[str, float]]:
+    """One population, and how much longer each task's essays are than others of their level."""
+    levels = np.array([(1, rubric.general_level(essay.ratings)) for essay, _ in pool])
+    lengths = np.log([max(measures["words"], 1) for _, measures in pool])
+    beyond: dict[str, list[float]] = {}
+    for (essay, _), extra in zip(pool, lengths - levels @ np.linalg.lstsq(levels, lengths)[0], strict=True):
+        beyond.setdefault(essay.task, []).append(extra)
+    factors = {name: math.exp(sum(extra) / (len(extra) + _ESSAYS_TO_HALF_TRUST)) for name, extra in beyond.items()}
+    evened = [{**measures, "words": measures["words"] / factors[essay.task]} for essay, measures in pool]
+    return Population.fit(rubric, [essay.ratings for essay, _ in pool], evened), factors
 
 
 def _quantiles_near(point: float, levels: np.ndarray, values: np.ndarray) -> list[float]:
