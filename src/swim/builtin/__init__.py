@@ -13,6 +13,7 @@ from swim.task import KINDS, Task
 FOLDER = Path(__file__).parent
 WRITER = FOLDER / "writer"
 SCORER = FOLDER / "scorer"
+GENERAL_SCORER = FOLDER / "general_scorer"
 
 
 @cache

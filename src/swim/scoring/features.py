@@ -21,6 +21,8 @@ BINS = WORD_BINS + CHARACTER_BINS
 _MIX = np.uint32(2654435761)
 LENGTH_COLUMNS = slice(0, 4)
 """The surface measures that say how long an essay is."""
+TOTALS = 18
+"""So many surface measures, at the start, are roots of counts."""
 _SUBORDINATING = frozenset("which while although whether despite rather through throughout upon among however".split())
 _CHAINING = frozenset(("and", "so", "but", "because"))
 _ENDINGS = (("ly", "ing"), ("ed",), ("tion", "ment", "ness", "ity", "ive", "ous", "al"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -9,9 +10,13 @@ from typing import Any
 
 from safetensors import SafetensorError
 
+from swim import builtin
 from swim.errors import SwimError, require_extra, unknown
 from swim.essay import Essay
+from swim.progress import say
 from swim.provenance import Provenance
+from swim.scoring import general
+from swim.scoring.general import GeneralScorer
 from swim.scoring.protocol import FORMAT_VERSION, Scorer, ScorerCard
 from swim.storage import read_manifest, write_manifest
 from swim.task import Task
@@ -37,6 +42,7 @@ KINDS = {
     "arts": Kind("arts", "arts_training", "train", ("datasets", "accelerate"), _TORCH, "ArtsSettings"),
     "encoder": Kind("encoder", "encoder_training", "train", (), _TORCH, "EncoderSettings"),
     "linguistic": Kind("linguistic", "linguistic"),
+    "general": Kind("general", "general_training", "train", _TORCH, settings="GeneralSettings"),
 }
 
 
@@ -87,15 +93,35 @@ def load_scorer(folder: Path) -> Scorer:
     return scorer
 
 
-def measure(scorer: Scorer, essays: Sequence[Essay]) -> list[Essay]:
-    """The essays, in order, with `measured` and `flags` from this scorer."""
+@cache
+def _built_in_general() -> GeneralScorer:
+    return general.load(builtin.GENERAL_SCORER, read_card(builtin.GENERAL_SCORER))
+
+
+def scorer_for(scorer: Scorer, task: Task) -> Scorer:
+    """The scorer itself if it learned this very task, or else a general one for `task.id`.
+
+    It tells the user which traits go unmeasured, so call it once for a task.
+    """
+    if scorer.card.knows(task):
+        return scorer
+    chosen = (scorer if isinstance(scorer, GeneralScorer) else _built_in_general()).for_task(task)
+    if omission := chosen.omission(task):
+        say(omission)
+    return chosen
+
+
+def measure(scorer: Scorer, essays: Sequence[Essay], tasks: Mapping[str, Task] | None = None) -> list[Essay]:
+    """The essays, in order, with `measured` and `flags`. Those of `tasks` that are new to it go to `scorer_for`."""
+    tasks = scorer.card.tasks | dict(tasks or {})
     places: dict[str, list[int]] = {}
     for place, essay in enumerate(essays):
-        if essay.task not in scorer.card.tasks:
-            raise unknown("task for this scorer", essay.task, scorer.card.tasks)
+        if essay.task not in tasks:
+            raise unknown("task for this scorer", essay.task, tasks)
         places.setdefault(essay.task, []).append(place)
     measured = list(essays)
     for task, group in places.items():
-        for place, score in zip(group, scorer.score(task, [essays[place].text for place in group]), strict=True):
+        scores = scorer_for(scorer, tasks[task]).score(tasks[task].id, [essays[place].text for place in group])
+        for place, score in zip(group, scores, strict=True):
             measured[place] = replace(essays[place], measured=score.levels, flags=score.flags)
     return measured

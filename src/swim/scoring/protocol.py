@@ -17,13 +17,17 @@ class Score:
     estimates: dict[str, float]
     """The levels before rounding."""
     flags: list[str] = field(default_factory=list)
+    relevance: float | None = None
+    """From 0 to 1, how much of the text is on its task. Only the general scorer tells, where a task names a subject."""
 
     @classmethod
-    def rounded(cls, task: Task, estimates: Mapping[str, float], flags: Sequence[str] = ()) -> "Score":
+    def rounded(
+        cls, task: Task, estimates: Mapping[str, float], flags: Sequence[str] = (), relevance: float | None = None
+    ) -> "Score":
         levels = {
             trait.name: trait.scale.nearest(estimates[trait.name]) for trait in task.rubric if trait.name in estimates
         }
-        return cls(levels, dict(estimates), list(flags))
+        return cls(levels, dict(estimates), list(flags), relevance)
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,9 @@ class ScorerCard:
     learned_from: Provenance
     details: dict[str, Any]
     """Whatever this kind of scorer needs beside its weights."""
+
+    def knows(self, task: Task) -> bool:
+        return task.id in self.tasks and self.tasks[task.id].is_same(task)
 
 
 class Scorer(Protocol):

@@ -26,7 +26,7 @@ def fully_rated(task: Task, essays: Sequence[Essay]) -> tuple[list[str], list[Es
     return traits, whole, np.array([list(task.rubric.normalise(essay.ratings).values()) for essay in whole])
 
 
-def standardised(values: NDArray[Any], mean: NDArray[Any], spread: NDArray[Any]) -> NDArray[Any]:
+def standardised(values: NDArray[Any], mean: NDArray[Any] | float, spread: NDArray[Any]) -> NDArray[Any]:
     return np.clip((values - mean) / spread, -_LIMIT, _LIMIT)
 
 

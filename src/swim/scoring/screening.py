@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from swim.scoring.features import WORD_BINS, Features, features, trigrams, word_bins
 from swim.task import Task
+from swim.text.language import is_foreign
+from swim.text.placeholders import without_marks
+from swim.text.words import is_misspelt, words
 
 _CONTENT_ZIPF = 5.6
 _RAREST_ZIPF = 2.5
@@ -14,6 +17,10 @@ _MIN_CONTENT_WORDS = 6
 _MIN_ESSAYS_A_WORD = 3
 _MIN_ESSAYS_A_TOPIC = 30
 _FLOOR_SHARE = 0.2
+NO_FLOOR = -1.0
+NOT_ENGLISH = "not_english"
+_CHARACTERS_READ, _FEWEST_WORDS = 1000, 5
+_FOREIGN_SHARE, _GIBBERISH_SHARE = 0.2, 0.6
 
 
 def _content(found: Features) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
@@ -40,11 +47,11 @@ def topicality(found: Features, chances: NDArray[np.float32]) -> float | None:
 def topic_floor(essays: Sequence[Features], chances: NDArray[np.float32]) -> float:
     """About one real essay in 500 falls under this. Too few essays do not show a topic's range, so none does."""
     values = [value for found in essays if (value := topicality(found, chances)) is not None]
-    return _FLOOR_SHARE * float(np.median(values)) if len(essays) >= _MIN_ESSAYS_A_TOPIC and values else -1.0
+    return _FLOOR_SHARE * float(np.median(values)) if len(essays) >= _MIN_ESSAYS_A_TOPIC and values else NO_FLOOR
 
 
 class Screen:
-    def __init__(self, task: Task, chances: NDArray[np.float32], floor: float) -> None:
+    def __init__(self, task: Task, chances: NDArray[np.float32] | None = None, floor: float = NO_FLOOR) -> None:
         self.chances, self.floor = chances, floor
         given = (task.prompt, *task.paraphrases, task.passage)
         self.given = {gram for text in given for gram in trigrams(features(text).word_hashes).tolist()}
@@ -53,10 +60,25 @@ class Screen:
         if not len(found.word_hashes):
             return ["empty"]
         grams = trigrams(found.word_hashes).tolist()
-        distinct, on_topic = set(grams), topicality(found, self.chances)
+        distinct, on_topic = set(grams), None if self.chances is None else topicality(found, self.chances)
         checks = {
             "repetitive": found.repeated_share > 0.6 or len(distinct) < 0.4 * len(grams),
             "copies_task": len(distinct & self.given) > 0.7 * len(distinct),
             "off_topic": on_topic is not None and on_topic < self.floor,
         }
         return [name for name, failed in checks.items() if failed]
+
+
+def _unknown_share(text: str) -> float:
+    """Of the text's first words, those that are no English."""
+    written = words(without_marks(text[:_CHARACTERS_READ]).lower())
+    return sum(map(is_misspelt, written)) / max(len(written), _FEWEST_WORDS)
+
+
+def is_not_english(text: str) -> bool:
+    """The dictionary comes first, as telling languages apart loads the word lists of all."""
+    return _unknown_share(text) > _FOREIGN_SHARE and is_foreign(text)
+
+
+def is_gibberish(text: str) -> bool:
+    return _unknown_share(text) > _GIBBERISH_SHARE
