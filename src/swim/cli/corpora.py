@@ -34,19 +34,23 @@ def table(
         str | None, Option(help="The column that has each essay's prompt, or names its task.")
     ] = None,
     prompt: Annotated[str | None, Option(help="The one prompt that all the essays answer.")] = None,
+    task: Annotated[
+        list[str] | None, Option(help="A task file, with its prompt and rubric. Repeatable with --task-column.")
+    ] = None,
     scale: Annotated[
         list[str] | None, Option(help="Such as 1-5/0.5, or grammar=0-3. Repeatable. By default, told from the ratings.")
     ] = None,
+    kind: Annotated[
+        str | None, Option(help="argument, explanation or story. By default, told from the prompt.")
+    ] = None,
+    grade: Annotated[int | None, Option(help="The students' year of school.")] = None,
     language: Annotated[str | None, Option(help="A code such as pt. By default, told from the essays.")] = None,
     id_column: Annotated[str | None, Option(help="The column of ids, if not id or essay_id.")] = None,
     scores: Annotated[Path | None, Option(help="A folder's score sheet, if not the one table in it.")] = None,
     seed: Annotated[int, Option(help="Deals the folds.")] = 0,
 ) -> None:
     """Import your own rated essays. Only the columns that you name are kept."""
-    given = locals().copy()
-    from swim.api.corpora import import_table
-
-    _show(import_table(**given), out)
+    _show(swim.import_table(**locals()), out)
 
 
 def _show(corpus: Corpus, out: Path) -> None:

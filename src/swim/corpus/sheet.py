@@ -3,8 +3,10 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
+from typing import TypeVar
 
 from swim.corpus.documents import FILE_COLUMNS, matched_files, read_document, score_sheet
 from swim.corpus.table_options import TableOptions
@@ -14,6 +16,7 @@ from swim.tables import JSON_LINES, NoHeader, Row, named, read_rows
 from swim.text.plain import has_words
 
 _ID_COLUMNS = ("id", "essay_id")
+_UNSEEN = str.maketrans("\xa0\u202f", "  ", "\u200b\ufeff\xad")
 _NOT_RATED = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"})
 
 
@@ -27,6 +30,9 @@ class Entry:
     """Its cells are the ratings."""
 
 
+Item = TypeVar("Item", Row, Entry)
+
+
 def read_entries(source: Path, options: TableOptions, traits: Sequence[str], notes: list[str]) -> list[Entry]:
     in_files = source.is_dir()
     if options.scores and not in_files:
@@ -36,7 +42,7 @@ def read_entries(source: Path, options: TableOptions, traits: Sequence[str], not
     rows = _rows(sheet, texts, [*traits, *filter(None, [options.task_column, options.id_column])])
     column = next((name for name in texts if any(name in row.cells for row in rows)), None)
     if column is None:
-        raise SwimError(f"{sheet} has no essays under '{texts[0]}'. Name their column with --text.")
+        raise SwimError(f"{sheet} has no essays under '{texts[0]}'. Add them, or name their column with --text.")
     numbers = {row.place: number for number, row in enumerate(rows, 1)}
     rows = _kept(rows, [column in row.cells for row in rows], "no essay", notes)
     rows = _kept(rows, [bool(_ratings(row, traits)) for row in rows], "no rating", notes)
@@ -56,8 +62,12 @@ def read_entries(source: Path, options: TableOptions, traits: Sequence[str], not
         used[name] += 1
         task = " ".join(_tidy(row.cells[options.task_column]).split()) if options.task_column else ""
         entries.append(Entry(name, task, text, Row(row.place, _ratings(row, traits))))
-    _kept([entry.row for entry in entries], worded := [has_words(entry.text) for entry in entries], "no word", notes)
-    return [entry for entry, kept in zip(entries, worded, strict=True) if kept]
+    return _kept(entries, [has_words(entry.text) for entry in entries], "no word", notes)
+
+
+def with_traits(entries: Sequence[Entry], traits: Sequence[str], notes: list[str]) -> list[Entry]:
+    narrowed = [replace(entry, row=Row(entry.row.place, _ratings(entry.row, traits))) for entry in entries]
+    return _kept(narrowed, [bool(entry.row.cells) for entry in narrowed], "no rating that varies", notes)
 
 
 def _rows(sheet: Path, texts: Sequence[str], others: Sequence[str]) -> list[Row]:
@@ -77,7 +87,9 @@ def _rows(sheet: Path, texts: Sequence[str], others: Sequence[str]) -> list[Row]
         columns = [name[:40] for name in nearest if name]
         if lacking := [name for name in others if name not in nearest]:
             raise SwimError(f"{sheet}: {unknown('column', lacking[0], columns)}") from error
-        raise SwimError(f"{sheet}: {unknown('column', texts[0], columns)} Name the essays' with --text.") from error
+        raise SwimError(
+            f"{sheet}: {unknown('column', texts[0], columns)} Name the column of essays with --text."
+        ) from error
     lacking = [name for name in others if not any(name in row.cells for row in rows)]
     if rows and lacking:
         unit = "line" if sheet.suffix.lower() in JSON_LINES else "row"
@@ -89,13 +101,13 @@ def _ratings(row: Row, traits: Sequence[str]) -> dict[str, object]:
     return {name: row.cells[name] for name in traits if str(row.cells.get(name, "")).strip().lower() not in _NOT_RATED}
 
 
-def _kept(rows: Sequence[Row], keep: Sequence[bool], fault: str, notes: list[str]) -> list[Row]:
-    if dropped := [row for row, kept in zip(rows, keep, strict=True) if not kept]:
-        notes.append(f"Left out {named(dropped)}: {fault}.")
-    return [row for row, kept in zip(rows, keep, strict=True) if kept]
+def _kept(items: Sequence[Item], keep: Sequence[bool], fault: str, notes: list[str]) -> list[Item]:
+    if dropped := [item for item, kept in zip(items, keep, strict=True) if not kept]:
+        notes.append(f"Left out {named([one if isinstance(one, Row) else one.row for one in dropped])}: {fault}.")
+    return list(compress(items, keep))
 
 
 def _tidy(cell: object) -> str:
-    """Line breaks and accents in one form, whichever program saved them."""
-    lines = unicodedata.normalize("NFC", checked_text(cell)).strip().splitlines()
-    return "\n".join(lines)
+    """Spaces, line breaks and accents in one form, whichever program saved them."""
+    lines = unicodedata.normalize("NFC", checked_text(cell)).translate(_UNSEEN).strip().splitlines()
+    return "\n".join(map(str.rstrip, lines))

@@ -9,17 +9,19 @@ from swim.builtin import builtin_tasks
 from swim.corpus import findings
 from swim.corpus.folds import with_seeded_folds
 from swim.corpus.scales import check_ratings, given_scales, inferred_scale
-from swim.corpus.sheet import Entry, read_entries
+from swim.corpus.sheet import Entry, read_entries, with_traits
 from swim.corpus.store import Corpus
 from swim.corpus.table_options import TableOptions
 from swim.errors import SwimError, unknown
 from swim.essay import Essay
+from swim.general import general_task
 from swim.rubric import Rubric, Scale, Trait
 from swim.task import ENGLISH, Task
 from swim.text.words import WORD
 
 MAX_TASKS = 2000
 _ID_CHARACTERS = 60
+_TASKS_NAMED = 8
 _ESSAYS_TO_SHOW_A_RANGE = 50
 
 
@@ -38,10 +40,11 @@ def import_table(source: Path, options: TableOptions, given: Sequence[Task] = ()
     entries = read_entries(source, options, names, notes)
     findings.check_size(entries, notes)
     names = findings.varying_traits(entries, names, notes)
+    entries = with_traits(entries, names, notes)
     stated = next((task.language for task in given if task.language != ENGLISH), None)
     language = findings.corpus_language(entries, options.language or stated, notes)
 
-    tasks, groups = _tasks(entries, given, options.prompt, notes)
+    tasks, groups = _tasks(entries, given, options, notes)
     rubrics = _rubrics(tasks, groups, names, scales, notes)
     tasks = {name: replace(task, rubric=rubrics[name], language=language) for name, task in tasks.items()}
     task_of = {entry.id: tasks[name] for name, group in groups.items() for entry in group}
@@ -52,7 +55,7 @@ def import_table(source: Path, options: TableOptions, given: Sequence[Task] = ()
 
 
 def _tasks(
-    entries: Sequence[Entry], given: Sequence[Task], prompt: str | None, notes: list[str]
+    entries: Sequence[Entry], given: Sequence[Task], options: TableOptions, notes: list[str]
 ) -> tuple[dict[str, Task], dict[str, list[Entry]]]:
     """By id, the tasks that have essays, and those essays."""
     known = {name.casefold(): task for task in given for name in (task.prompt, task.title, task.id) if name}
@@ -61,8 +64,8 @@ def _tasks(
     taken, tasks, groups = {*builtin_tasks(), *(task.id for task in given)}, {}, dict[str, list[Entry]]()
     for entry in entries:
         if (key := entry.task.casefold()) not in known:
-            wording = entry.task or str(prompt).strip()
-            known[key] = Task(_new_id(wording, taken), wording, Rubric(()))
+            general = general_task(entry.task or str(options.prompt), kind=options.kind, grade=options.grade)
+            known[key] = replace(general, id=_new_id(general.prompt, taken), rubric=Rubric(()))
             taken.add(known[key].id)
         tasks[known[key].id] = known[key]
         groups.setdefault(known[key].id, []).append(entry)
@@ -77,6 +80,9 @@ def _tasks(
             f"Tasks are named by codes ({', '.join(coded[:5])}), which tell a writer nothing. Put each prompt in the "
             "task column, or give a --task FILE.toml that has the code as its id or title."
         )
+    largest = sorted(groups, key=lambda name: -len(groups[name]))[:_TASKS_NAMED]
+    listed = ", ".join(f"{name} ({len(groups[name]):,})" for name in largest)
+    notes.append(f"Tasks, with their essays: {listed}{', and more in corpus.json' * (len(tasks) > len(largest))}.")
     return dict(sorted(tasks.items())), groups
 
 
@@ -100,11 +106,11 @@ def _rubrics(
         rated = {task: rows for task in tasks if (rows := [e.row for e in groups[task] if name in e.row.cells])}
         found = {task: tasks[task].rubric[name] for task in rated if name in tasks[task].rubric.names}
         if scale := scales.get(name, scales.get("")):
-            found = {task: replace(found.get(task, Trait(name, scale)), scale=scale) for task in rated}
-        sharing: dict[Trait, list[str]] = {}
+            found = {task: _on_scale(found.get(task), name, scale) for task in rated}
+        sharing: dict[tuple[Trait, tuple[str, ...]], list[str]] = {}
         for task, trait in found.items():
-            sharing.setdefault(trait, []).append(task)
-        for trait, some in sharing.items():
+            sharing.setdefault((trait, trait.level_names), []).append(task)
+        for (trait, _), some in sharing.items():
             check_ratings(trait, [row for task in some for row in rated[task]])
             notes.append(f"{name}: {trait.scale}.")
         if rest := [task for task in rated if task not in found]:
@@ -118,3 +124,10 @@ def _rubrics(
         for task, trait in found.items():
             traits[task].append(trait)
     return {task: Rubric(tuple(some)) for task, some in traits.items()}
+
+
+def _on_scale(trait: Trait | None, name: str, scale: Scale) -> Trait:
+    """Descriptors spread over any scale, but the names of levels do not."""
+    if trait is None:
+        return Trait(name, scale)
+    return trait if trait.scale == scale else replace(trait, scale=scale, level_names=())

@@ -16,6 +16,9 @@ class TableOptions(Settings):
     task_column: str | None = None
     """Each value is a task's prompt, or the id or title of a given task."""
     prompt: str | None = None
+    kind: str | None = None
+    grade: int | None = None
+    """These two are for the tasks that come from a prompt alone."""
     id_column: str | None = None
     scale: list[str] = Field(default_factory=list)
     """Such as `1-5/0.5` for every trait, or `grammar=0-3`."""

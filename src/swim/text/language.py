@@ -54,6 +54,11 @@ def is_foreign(text: str) -> bool:
     return language_of(text) not in (ENGLISH, None)
 
 
+def is_english(text: str, task_language: str) -> bool:
+    """Whether the tools that know only English may read an essay."""
+    return task_language == ENGLISH and not is_foreign(text)
+
+
 def language_code(given: str) -> str:
     """`pt` for `pt`, `PT` or `pt-BR`."""
     from langcodes import Language, tag_is_valid
