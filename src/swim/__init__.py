@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, Any
 from swim.builtin import builtin_tasks as tasks
 from swim.errors import SwimError
 from swim.essay import Essay
+from swim.general import general_task
 from swim.task import Task
 
 if TYPE_CHECKING:
-    from swim.api.corpora import import_asap
+    from swim.api.corpora import import_asap, import_table
     from swim.api.evaluation import evaluate
     from swim.api.scoring import score
     from swim.api.study import run
     from swim.api.training import train_grpo, train_scorer, train_sft
     from swim.api.writing import write
+    from swim.task_files import read_task
     from swim.writing.loop import WritingFailed
 
 # Loaded on first use, so that `import swim` brings in no model library.
@@ -22,6 +24,8 @@ _HOMES = {
     "WritingFailed": "writing.loop",
     "evaluate": "api.evaluation",
     "import_asap": "api.corpora",
+    "import_table": "api.corpora",
+    "read_task": "task_files",
     "run": "api.study",
     "score": "api.scoring",
     "train_grpo": "api.training",
@@ -35,7 +39,10 @@ __all__ = [
     "Task",
     "WritingFailed",
     "evaluate",
+    "general_task",
     "import_asap",
+    "import_table",
+    "read_task",
     "run",
     "score",
     "tasks",

@@ -4,9 +4,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import count
 
 _SECONDS_BETWEEN_LINES = 15
+
+Watcher = Callable[[str, int, int], None]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 def say(message: str) -> None:
@@ -14,8 +18,23 @@ def say(message: str) -> None:
 
 
 @contextmanager
+def watched(watcher: Watcher) -> Iterator[None]:
+    """In this block, progress goes to `watcher(label, done, total)`. What it raises stops the work."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+@contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
     """Give a function to call after each of `total` steps: a bar on a terminal, a line now and then in a log."""
+    steps = count(1)
+    if watcher := _watcher.get():
+        watcher(label, 0, total)
+        yield lambda: watcher(label, next(steps), total)
+        return
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import Progress
@@ -24,7 +43,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
             bar = bars.add_task(label, total=total)
             yield lambda: bars.advance(bar)
         return
-    steps, last_line = count(1), time.monotonic()
+    last_line = time.monotonic()
 
     def advance() -> None:
         nonlocal last_line

@@ -70,6 +70,9 @@ def sft(
     learning_rate: LearningRate = None,
     rank: Annotated[int | None, Option(help="The LoRA rank.")] = None,
     max_tokens: Annotated[int | None, Option(help="Refuse essays longer than this, prompt included.")] = None,
+    sample: Annotated[int | None, Option(help="Tune the model on only so many of the essays.")] = None,
+    practice: Annotated[Path | None, Option(help="A table of essays on other tasks, to learn from too.")] = None,
+    calibration_words: Annotated[int | None, Option(help="The most words of drafts to fit diction on.")] = None,
     save_every: SaveEvery = None,
     seed: Seed = None,
 ) -> None:

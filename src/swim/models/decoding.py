@@ -2,20 +2,23 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from swim.models.diction import ANY_TASK, START, Diction, task_key
+from swim.models.diction import ANY_TASK, START, Diction, rebalanced, task_key
 from swim.models.guidance import WORD_STARTS, Guide, Lexicon
 from swim.models.pacing import Pacer
 from swim.models.protocol import Reply, Request
+from swim.text.subject import subject_stems
+from swim.text.words import sentences
 
 TOP_K = 128
+_TASKS_AT_ONCE = 128
 _LOOP_TOKENS = 8  # a run this long is never continued the same way twice
 
 
@@ -29,6 +32,12 @@ class Vocabulary:
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon.of(self.tokenizer, self.pacer.cues if self.pacer else ())
+
+    @cached_property
+    def subject(self) -> Callable[[str], NDArray[np.bool_]]:
+        """For a task's header, whether each token is one of its own words."""
+        lexicon = self.lexicon
+        return lru_cache(_TASKS_AT_ONCE)(lambda context: lexicon.starting(subject_stems(context)))
 
     def diction(self, context: str) -> Diction | None:
         return self.dictions.get(task_key(context)) or self.dictions.get(ANY_TASK)
@@ -62,14 +71,23 @@ class Draft:
         self._text_tokens: list[int] = []
         self._words = 0
         self._guide = Guide(vocabulary.lexicon, request.style, request.words or 0) if request.style else None
-        self._diction = vocabulary.diction(request.context) if request.style else None
+        self._diction = vocabulary.diction(request.context)
         self._rng = random.Random(request.seed)
         self._continuations: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        self._opening = self._cue()
+        for sentence in sentences(" " + request.opening) if request.opening else ():
+            for token in vocabulary.encode(sentence):
+                self._opening.append(token)
+                self._record(token)
+            self._opening += self._cue()
+
+    def _cue(self) -> list[int]:
+        pacer, words = self.vocabulary.pacer, self.request.words
+        return [pacer.cue(words - self._words)] if pacer and words else []
 
     def opening(self) -> list[int]:
         """What follows the prompt before the model's first choice."""
-        pacer, words = self.vocabulary.pacer, self.request.words
-        return [pacer.cue(words)] if pacer and words else []
+        return self._opening
 
     @property
     def ended(self) -> bool:
@@ -81,19 +99,25 @@ class Draft:
 
     def choose(self, candidates: NDArray[np.int64], logits: NDArray[np.float32]) -> int:
         """Draw the next token from the model's best candidates, which come likeliest first."""
-        run = tuple(self._text_tokens[-_LOOP_TOKENS:])
-        token = self._draw(candidates, logits, self._continuations[run])
+        token = self._draw(candidates, logits, self._followers())
         pacer = self.vocabulary.pacer
         if pacer and self.request.words:
             token = pacer.steer(token, self._words, self.request.words)
         self.tokens.append(token)
         if not self.ended and not (pacer and token in pacer.cues):
-            self._continuations[run].append(token)
-            self._text_tokens.append(token)
-            self._words += self.vocabulary.starts_a_word(token)
-            if self._guide:
-                self._guide.record(token)
+            self._record(token)
         return token
+
+    def _followers(self) -> list[int]:
+        """The tokens that have followed the last few before."""
+        return self._continuations[tuple(self._text_tokens[-_LOOP_TOKENS:])]
+
+    def _record(self, token: int) -> None:
+        self._followers().append(token)
+        self._text_tokens.append(token)
+        self._words += self.vocabulary.starts_a_word(token)
+        if self._guide:
+            self._guide.record(token)
 
     def _draw(self, candidates: NDArray[np.int64], logits: NDArray[np.float32], looping: list[int]) -> int:
         sampling = self.request.sampling
@@ -105,9 +129,9 @@ class Draft:
         previous = self._text_tokens[-1] if self._text_tokens else START
         if self.steps is not None and self._guide:
             self.steps.append(Step(previous, candidates.copy(), logits, np.float32(self._guide.nudges(candidates))))
-        if self._diction:
+        if self._guide:
             whole = self.vocabulary.lexicon.whole.take(candidates, mode="clip")
-            logits = logits + whole * self._diction.bias(previous, candidates, self.request.standing)
+            logits = rebalanced(logits, whole, self._bias(previous, candidates))
         weights = np.exp(logits - logits.max())
         likely = weights >= sampling.min_p
         candidates, weights = candidates[likely], weights[likely]
@@ -116,6 +140,15 @@ class Draft:
         cumulative = weights.cumsum()
         drawn = cumulative.searchsorted(self._rng.random() * cumulative[-1])
         return int(candidates[min(drawn, len(cumulative) - 1)])
+
+    def _bias(self, previous: int, candidates: NDArray[np.int64]) -> NDArray[np.float32]:
+        request = self.request
+        bias = np.zeros(len(candidates), np.float32)
+        if self._diction:
+            bias += self._diction.bias(previous, candidates, request.standing)
+        if request.focus:
+            bias += request.focus * self.vocabulary.subject(request.context).take(candidates, mode="clip")
+        return bias
 
     def reply(self) -> Reply:
         if not self.ended:

@@ -54,6 +54,14 @@ class Diction:
         return biases
 
 
+def rebalanced(logits: NDArray[np.float32], biased: NDArray[np.bool_], bias: NDArray[np.float32]) -> NDArray[Any]:
+    """Move chances among the `biased` tokens only, so that pace cues and the rest of a word keep theirs."""
+    if not biased.any():
+        return logits
+    before, after = (np.logaddexp.reduce(values[biased]) for values in (logits, logits + bias))
+    return np.asarray(logits + biased * (bias + before - after))
+
+
 def save_dictions(dictions: Mapping[str, Diction], folder: Path) -> None:
     arrays = {f"{key}/{name}": array for key, diction in dictions.items() for name, array in vars(diction).items()}
     save_file(arrays, folder / FILE)

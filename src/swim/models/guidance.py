@@ -6,7 +6,7 @@ finds plausible are ever in the running, so the nudge cannot buy a measure with 
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from swim.text.style import MATTR_WINDOW, RARE_ZIPF, Style, count_links
+from swim.text.subject import stem
 from swim.text.words import zipf
 
 WORD_STARTS = ("Ġ", "▁")
@@ -61,6 +62,10 @@ class Lexicon:
                 lexicon.marks[token, 2] = 1
         whole[list(cues)] = False
         return lexicon
+
+    def starting(self, stems: Set[str]) -> NDArray[np.bool_]:
+        """Whether each token is a word with one of these stems."""
+        return np.isin(self.word, [number for word, number in self.numbers.items() if stem(word) in stems])
 
 
 class Guide:

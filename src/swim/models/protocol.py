@@ -29,6 +29,10 @@ class Request:
     """The planned style, which a local engine keeps the draft to."""
     standing: float = 0
     """How far the student is above the task's middle, in standard deviations."""
+    focus: float = 0
+    """How much more than others at that level the student keeps to the task's own words, in logits."""
+    opening: str = ""
+    """Whole sentences that a local engine goes on from. They count in `words`, and start the reply."""
 
 
 @dataclass(frozen=True)

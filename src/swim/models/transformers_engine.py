@@ -48,10 +48,13 @@ class TransformersEngine:
 
     def generate(self, requests: Sequence[Request], advance: Advance) -> list[Reply]:
         drafts = [Draft(request, self.vocabulary) for request in requests]
+        self.complete(drafts, advance)
+        return [draft.reply() for draft in drafts]
+
+    def complete(self, drafts: Sequence[Draft], advance: Advance) -> None:
         by_length = sorted(drafts, key=lambda draft: draft.request.max_tokens)
         for start in range(0, len(drafts), _BATCH):
             self._complete(by_length[start : start + _BATCH], advance)
-        return [draft.reply() for draft in drafts]
 
     def _complete(self, drafts: Sequence[Draft], advance: Advance) -> None:
         prompts = [self.prompt_tokens(draft.request) + draft.opening() for draft in drafts]

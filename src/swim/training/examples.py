@@ -11,7 +11,7 @@ from swim.essay import Essay
 from swim.models.chat import chat_text
 from swim.models.fitting import UNTAUGHT
 from swim.models.pacing import CUE_COUNT, Pacer
-from swim.task import Task
+from swim.task import ENGLISH, Task
 from swim.text.restore import Restored, restore
 from swim.text.style import measure_style
 from swim.text.words import sentences, word_count
@@ -57,12 +57,18 @@ def _taught(text: str, start: int, natural: Restored, tokenizer: Any) -> tuple[l
     return encoded["input_ids"], labels
 
 
-def paced_example(task: Task, essay: Essay, natural: Restored, tokenizer: Any, pacer: Pacer, seed: int) -> Example:
-    """The header, then each sentence after its pace cue. Only the essay is taught."""
+def paced_example(
+    task: Task, essay: Essay, natural: Restored, tokenizer: Any, pacer: Pacer, seed: int, only_essay: bool = False
+) -> Example:
+    """The header, then each sentence after its pace cue. Only the essay is taught.
+
+    A task's `only_essay` always comes with its passage.
+    """
     rng = random.Random(f"{seed} {essay.id}")
     left = word_count(natural.text)
-    brief = Brief(task, essay.ratings, left, measure_style(natural.text), paragraphs="\n" in natural.text)
-    passage = task.passage if rng.random() < _SHARE_WITH_PASSAGE else ""
+    style = measure_style(natural.text) if task.language == ENGLISH else {}
+    brief = Brief(task, essay.ratings, left, style, paragraphs="\n" in natural.text)
+    passage = task.passage if rng.random() < _SHARE_WITH_PASSAGE or only_essay else ""
     headers = [task_header(rng.choice((task.prompt, *task.paraphrases)), passage), student_header(brief)]
     ids = [token for part in tokenizer(headers, add_special_tokens=False)["input_ids"] for token in part]
     labels = [UNTAUGHT] * len(ids)

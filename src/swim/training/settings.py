@@ -57,6 +57,12 @@ class SftSettings(_WriterSettings):
     batch_tokens: int = Field(1200, gt=0)
     accumulation: int = Field(2, gt=0)
     max_tokens: int = Field(2500, gt=0)
+    sample: int | None = Field(None, gt=0)
+    """Tune the model on only so many of the training essays, drawn at random. Plan and slips learn from all."""
+    practice: Path | None = None
+    """A table of essays on other tasks to learn from too, which keeps a writer able to follow a new task."""
+    calibration_words: int = Field(100_000, ge=0)
+    """The most words of sample drafts to fit the writer's diction on. 0 fits none."""
 
     @property
     def revision(self) -> str | None:
@@ -67,6 +73,8 @@ class SftSettings(_WriterSettings):
             raise SwimError(f"The writer that training starts from already has its {fixed[0]}. Leave that setting out.")
         if self.holistic and not self.strategy:
             raise SwimError("The holistic mode is a form of the paper's prompts. Give --strategy ctp or srlp too.")
+        if self.practice and self.strategy:
+            raise SwimError("Practice essays are for a writer with pace cues. Leave out --practice or --strategy.")
         super().check_machine()
 
 

@@ -1,7 +1,9 @@
 """Supervised fine-tuning of a writer: LoRA or QLoRA on a causal model, with the loss on the essay only."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +24,20 @@ from swim.models.pacing import Pacer
 from swim.progress import say
 from swim.provenance import Provenance
 from swim.storage import resumable_folder
+from swim.task import ENGLISH, Task
 from swim.text.restore import Restored
 from swim.training import cpu
 from swim.training.adapters import load_base, save_adapter, tuned_for_training
+from swim.training.calibration import Natural, calibrate
 from swim.training.examples import Example, chat_example, natural_essays, paced_example, spare_tokens
+from swim.training.practice import read_practice
 from swim.training.settings import SftSettings
 from swim.writing.brief import Brief
 from swim.writing.card import WriterCard, writer_folder
+from swim.writing.copying_guard import CopyingGuard
 from swim.writing.prompts import chat_prompt
 from swim.writing.students import Students
-
-Natural = Sequence[tuple[Essay, Restored]]
+from swim.writing.writers import trained_model
 
 
 class _CpuTrainer(SFTTrainer):
@@ -86,17 +91,27 @@ def _trainer(examples: Sequence[Example], source: Path, tokenizer: Any, settings
 
 
 def _examples(
-    corpus: Corpus, natural: Natural, tokenizer: Any, settings: SftSettings, start: WriterCard | None
+    corpus: Corpus,
+    natural: Natural,
+    practice: Sequence[tuple[Task, Essay]],
+    tokenizer: Any,
+    settings: SftSettings,
+    start: WriterCard | None,
 ) -> tuple[list[Example], list[int]]:
     """The examples, and the tokens that serve as pace cues in them."""
+    taught = natural
+    if settings.sample and settings.sample < len(natural):
+        taught = random.Random(settings.seed).sample(natural, settings.sample)
     if settings.strategy is None:
         cues = start.cues if start else spare_tokens(tokenizer, [restored.text for _, restored in natural])
         pacer = Pacer(cues, tokenizer.eos_token_id)
+        paced = partial(paced_example, tokenizer=tokenizer, pacer=pacer, seed=settings.seed)
         return [
-            paced_example(corpus.tasks[e.task], e, text, tokenizer, pacer, settings.seed) for e, text in natural
+            *(paced(corpus.tasks[essay.task], essay, restored) for essay, restored in taught),
+            *(paced(task, essay, Restored(essay.text, []), only_essay=True) for task, essay in practice),
         ], cues
     examples = []
-    for essay, restored in natural:
+    for essay, restored in taught:
         brief, passage = Brief(corpus.tasks[essay.task], essay.ratings), corpus.passages.get(essay.task)
         messages = chat_prompt(brief, settings.strategy, settings.holistic, passage=passage)
         examples.append(chat_example(essay, restored, tokenizer, messages))
@@ -113,38 +128,55 @@ def _check_lengths(examples: Sequence[Example], limit: int) -> None:
         )
 
 
+def _learn_students(corpus: Corpus, natural: Natural, card: WriterCard, settings: SftSettings, out: Path) -> None:
+    """All that the loop needs beside the model. Synthetic essays have no part in it."""
+    real = [(essay, restored) for essay, restored in natural if not essay.synthetic]
+    students = Students.fit(
+        corpus.tasks, [(essay, restored.text) for essay, restored in real], corpus.passages.values()
+    )
+    if settings.start:  # the model still knows the essays that it learned before
+        students = replace(students, guard=students.guard | CopyingGuard.load(writer_folder(settings.start)))
+    students.save(out)
+    if card.cues and settings.calibration_words:
+        engine = trained_model(out, card)
+        calibrate(engine, corpus.tasks, real, students.planner, settings.calibration_words, settings.seed, out)
+
+
 def train_sft(corpus: Corpus, fold: int, out: Path, settings: SftSettings) -> None:
     """Train a writer on the fold's training split. The same call resumes after an interruption."""
     essays = corpus.split(fold, "train")
     if not essays:
         raise SwimError(f"Fold {fold} has no training essays. Import a larger corpus.")
     learned_from = Provenance.of(corpus.name, fold, "train", essays)
+    practice = read_practice(settings.practice) if settings.practice else []
     start = WriterCard.load(writer_folder(settings.start)) if settings.start else None
     if start:
         settings = settings.model_copy(update={"base": start.base, **(start.prompting or {})})
         learned_from = replace(learned_from, essays=learned_from.essays | start.learned_from.essays)
-    stage = {"stage": "sft", **settings.model_dump(exclude={"start"})}
+    stage = {"stage": "sft", **settings.model_dump(exclude={"start", "practice"}), "practice_essays": len(practice)}
     stages = [*(start.training if start else ()), stage]
     with resumable_folder(out, {"stages": stages} | learned_from.to_dict()):
         source = model_folder(settings.base, start.revision if start else settings.revision)
         for leak in leaks(corpus, fold):
             say(leak)
+        if languages := {task.language for task in corpus.tasks.values()} - {ENGLISH}:
+            say(
+                f"Slips and style guidance know only English, and stand aside for {', '.join(sorted(languages))}. "
+                "The default base model knows little else, so name a multilingual one with --base."
+            )
         config = AutoConfig.from_pretrained(source)
         tokenizer = (
             chat_tokenizer(source, settings.base) if settings.strategy else AutoTokenizer.from_pretrained(source)
         )
         natural = list(natural_essays(corpus.tasks, essays, settings.seed))
-        examples, cues = _examples(corpus, natural, tokenizer, settings, start)
+        examples, cues = _examples(corpus, natural, practice, tokenizer, settings, start)
         _check_lengths(examples, min(settings.max_tokens, getattr(config, "max_position_embeddings", 10**9)))
         say(f"Training on {len(examples):,} essays, {sum(len(example.input_ids) for example in examples):,} tokens.")
         trainer = _trainer(examples, source, tokenizer, settings, out)
         run_to_the_end(trainer)
         if trainer.is_world_process_zero():
-            base = str(source.resolve()) if Path(settings.base).is_dir() else settings.base
-            save_adapter(trainer.model, out, base)
-            Students.fit(corpus.tasks, [(essay, restored.text) for essay, restored in natural]).save(out)
-            WriterCard(
-                base=base,
+            card = WriterCard(
+                base=str(source.resolve()) if Path(settings.base).is_dir() else settings.base,
                 revision=None if Path(settings.base).is_dir() else source.name,
                 architecture={name: value for name, value in config.to_dict().items() if not name.startswith("_")},
                 cues=cues,
@@ -153,4 +185,7 @@ def train_sft(corpus: Corpus, fold: int, out: Path, settings: SftSettings) -> No
                 learned_from=learned_from,
                 training=stages,
                 prompting=settings.model_dump(include={"strategy", "holistic"}) if settings.strategy else None,
-            ).save(out)
+            )
+            save_adapter(trainer.model, out, card.base)
+            _learn_students(corpus, natural, card, settings, out)
+            card.save(out)

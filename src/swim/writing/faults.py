@@ -20,15 +20,16 @@ def is_abusive(text: str) -> bool:
     return bool(_ABUSIVE.search(text))
 
 
-def fault(text: str) -> str | None:
+def fault(text: str, english: bool = True) -> str | None:
+    """The word lists are English, and would take harmless words of other languages for abuse."""
     written = words(text)
     if not written:
         return "empty"
     if "\ufffd" in text or PLACEHOLDER.search(text):
         return "has a broken character or a placeholder"
-    if is_abusive(text):
+    if english and is_abusive(text):
         return "is abusive"
-    if text[-1].isalpha() and written[-1].lower() in _DANGLING:
+    if english and text[-1].isalpha() and written[-1].lower() in _DANGLING:
         return "stops in the middle of a sentence"
     repeats = Counter(tuple(words(sentence.lower())) for sentence in sentences(text))
     if any(count > (1 if len(sentence) > 5 else 3) for sentence, count in repeats.items()):

@@ -8,10 +8,12 @@ from swim.errors import SwimError
 from swim.essay import Essay, Slip
 from swim.models.protocol import Reply, Request, Sampling
 from swim.progress import progress
+from swim.task import ENGLISH
 from swim.text.placeholders import tidy_spaces
 from swim.writing.brief import Brief
 from swim.writing.faults import fault
 from swim.writing.orders import Order
+from swim.writing.paragraphs import in_paragraphs
 from swim.writing.picking import REDRAWS, Candidate, Picker, Turn
 from swim.writing.writers import Writer
 
@@ -76,8 +78,9 @@ def token_room(brief: Brief) -> int:
 def request_for(writer: Writer, brief: Brief, seed: int, lean: float = 0) -> Request:
     max_tokens = writer.options.max_tokens or (writer.token_limit or token_room)(brief)
     sampling = Sampling(writer.options.temperature)
-    standing = writer.students.planner.standing(brief.task, brief.profile) + lean
-    return Request(*writer.render(brief), seed, max_tokens, sampling, brief.words, brief.style, standing)
+    planner = writer.students.planner
+    student = planner.standing(brief.task, brief.profile) + lean, planner.focus(brief.task, brief.profile)
+    return Request(*writer.render(brief), seed, max_tokens, sampling, brief.words, brief.style, *student)
 
 
 def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator[Essay]:
@@ -105,6 +108,7 @@ def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator
                 seed=seed,
                 writer=writer.name,
                 synthetic=True,
+                candidates=attempt.picker.candidates,
             )
     if failures:
         raise WritingFailed(failures, in_vain)
@@ -128,12 +132,15 @@ def _judge(writer: Writer, asked: Sequence[tuple[_Attempt, Turn, Brief]], replie
     usable: dict[str, list[tuple[Picker, Turn, str, list[Slip]]]] = {}
     for (attempt, turn, brief), reply in zip(asked, replies, strict=True):
         text = tidy_spaces(reply.text)
+        english = brief.task.language == ENGLISH
         copied = "copies a real student's words" if writer.guard(brief.task).is_copied(text) else None
-        if failure := reply.failure or fault(text) or copied:
+        if failure := reply.failure or fault(text, english) or copied:
             attempt.picker.offer(turn, failure)
             continue
         errors: list[Slip] = []
-        if writer.options.slips:
+        if writer.options.plan and english:
+            text = in_paragraphs(text, attempt.seed)
+        if writer.options.slips and english:
             text, errors = writer.students.slipper.slip(text, brief.error_rates, attempt.seed)
         usable.setdefault(brief.task.id, []).append((attempt.picker, turn, text, errors))
     for task, drafts in usable.items():

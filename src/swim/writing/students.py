@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from swim.essay import Essay
-from swim.task import Task
+from swim.task import ENGLISH, Task
 from swim.writing.copying_guard import CopyingGuard
 from swim.writing.planner import Planner
 from swim.writing.slips.slipper import Slipper
@@ -18,11 +18,15 @@ class Students:
     guard: CopyingGuard
 
     @classmethod
-    def fit(cls, tasks: Mapping[str, Task], natural: Iterable[tuple[Essay, str]]) -> "Students":
-        """From rated essays, each with its text free of placeholders."""
+    def fit(
+        cls, tasks: Mapping[str, Task], natural: Iterable[tuple[Essay, str]], passages: Iterable[str] = ()
+    ) -> "Students":
+        """From rated essays, each with its text free of placeholders. Anyone may quote the `passages`."""
         essays = list(natural)
-        texts = [text for _, text in essays]
-        return cls(Planner.fit(tasks, essays), Slipper.fit(texts), CopyingGuard.fit(texts))
+        english = [text for essay, text in essays if tasks[essay.task].language == ENGLISH]
+        quotable = "\n".join([*(f"{task.prompt} {task.passage}" for task in tasks.values()), *passages])
+        guard = CopyingGuard.fit([text for _, text in essays], quotable)
+        return cls(Planner.fit(tasks, essays), Slipper.fit(english), guard)
 
     def save(self, folder: Path) -> None:
         for part in (self.planner, self.slipper, self.guard):
