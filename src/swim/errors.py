@@ -1,6 +1,7 @@
 """The error that a user can put right, and helpers that word it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib.util import find_spec
 
@@ -9,6 +10,15 @@ class SwimError(Exception):
     """A user's mistake or a fault around the program. The message names the cause and the fix."""
 
     exit_code = 2
+
+
+@contextmanager
+def blamed(place: str) -> Iterator[None]:
+    """Name this place in any error that the block raises."""
+    try:
+        yield
+    except SwimError as error:
+        raise SwimError(f"{place}: {error}") from error
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> SwimError:

@@ -214,3 +214,18 @@ def _write_xlsx(path: Path, rows: Iterable[Sequence[Any]]) -> None:
             sheet.append([cell(value) for value in row])
     finally:
         book.save(path)
+
+
+def raw_readings(path: Path, side: int) -> list[tuple[list[list[str]], bool]]:
+    """Each sheet, or the file under each separator, as text up to `side` rows and columns, and whether that is all."""
+    if not path.is_file():
+        raise SwimError(f"There is no file {path}. Check the path.")
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx"):
+        raise SwimError(f"Cannot read {path}. Save it as .csv, .tsv or .xlsx.")
+    readings = []
+    for lines in _sheets(path) if path.suffix.lower() == ".xlsx" else _readings(path):
+        filled = list(islice((cells for _, cells in lines if cells is None or any(cells)), side + 1))
+        whole = len(filled) <= side and all(cells is not None and not any(cells[side:]) for cells in filled)
+        rows = [["" if cell is None else str(cell).strip() for cell in cells[:side]] for cells in filled if cells]
+        readings.append((rows, whole))
+    return readings

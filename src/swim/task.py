@@ -1,6 +1,7 @@
 """A writing task, and its form in files."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -58,6 +59,13 @@ class Task:
 def fingerprint(text: str) -> str:
     """Six characters that tell texts apart, whatever their case and spacing."""
     return hashlib.sha256(" ".join(text.lower().split()).encode(errors="replace")).hexdigest()[:6]
+
+
+def language_part(tag: str) -> str:
+    """`pt` of `pt-BR`."""
+    if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", tag.strip().lower())):
+        raise SwimError(f"'{tag}' is not a language's code. Give one such as en, pt or de.")
+    return found[1]
 
 
 def checked_task(task: Task) -> Task:

@@ -1,25 +1,27 @@
 """Task files: a user's prompt and rubric in TOML."""
 
+import math
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
-from swim.errors import SwimError, unknown
+from swim.errors import SwimError, blamed, unknown
 from swim.general import general_task
 from swim.known_traits import KNOWN_TRAITS, LIKE_NOTHING
+from swim.level_headings import rank
 from swim.rubric import Rubric, Scale, Trait, snake_case, tidy
+from swim.rubric_grid import read_grid
 from swim.settings import Settings
-from swim.task import ENGLISH, Task
-from swim.trait_levels import checked_scale, scale_through, worded_trait
+from swim.tables import read_text
+from swim.task import ENGLISH, Task, language_part
+from swim.trait_levels import checked_rubric, checked_scale, scale_through, trait_name, worded_trait
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1_000_000
-MAX_TRAITS = 40
 
 
 class _TraitFields(Settings):
@@ -45,13 +47,14 @@ class _TaskFields(Settings):
     words: int | None = None
     language: str = ENGLISH
     paraphrases: tuple[str, ...] = ()
+    rubric: str = ""
     traits: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
 def read_task(path: Path) -> Task:
     """Files that it names lie beside it. With no traits, the task gets the general rubric."""
     text = _read_text(path)
-    with _blamed(str(path)):
+    with blamed(str(path)):
         try:
             content = tomllib.loads(text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -62,6 +65,8 @@ def read_task(path: Path) -> Task:
 
 
 def read_passage(path: Path) -> str:
+    if path.suffix.lower() in (".docx", ".doc", ".pdf", ".rtf", ".odt"):
+        raise SwimError(f"Cannot read the passage in {path}. Save it as plain text (.txt).")
     if not (passage := _read_text(path).strip()):
         raise SwimError(f"{path} is empty. Put the passage in it.")
     return passage
@@ -72,18 +77,10 @@ def _read_text(path: Path) -> str:
         raise SwimError(f"There is no file {path}. Check the path.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise SwimError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Shorten it.")
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise SwimError(f"{path} is not UTF-8 text. Save it as plain text in UTF-8.") from error
-
-
-@contextmanager
-def _blamed(place: str) -> Iterator[None]:
-    try:
-        yield
-    except SwimError as error:
-        raise SwimError(f"{place}: {error}") from error
+    text = read_text(path)
+    if "\0" in text:
+        raise SwimError(f"{path} is not plain text. Save it as .txt.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _task(fields: _TaskFields, path: Path) -> Task:
@@ -94,24 +91,39 @@ def _task(fields: _TaskFields, path: Path) -> Task:
     return replace(
         general,
         id=fields.id.strip() or path.stem,
-        rubric=_rubric(fields) or general.rubric,
+        rubric=_rubric(fields, path.parent) or general.rubric,
         title=fields.title,
         paraphrases=fields.paraphrases,
-        language=fields.language,
+        language=language_part(fields.language),
     )
 
 
-def _rubric(fields: _TaskFields) -> Rubric | None:
-    traits: dict[str, Trait] = {}
+def _rubric(fields: _TaskFields, folder: Path) -> Rubric | None:
+    """A table under `traits` adds a trait to the grid's, or amends the one of its name."""
+    gridded = {trait.name: trait for trait in read_grid(folder / fields.rubric)} if fields.rubric else {}
+    added = []
     for heading, given in fields.traits.items():
-        with _blamed(f"trait '{heading}'"):
-            traits[snake_case(heading)] = _trait(snake_case(heading), _TraitFields.of(**given))
-    return Rubric(tuple(traits.values())) if traits else None
+        with blamed(f"trait '{heading}'"):
+            name, own = trait_name(heading), _TraitFields.of(**given)
+            if not name:
+                raise SwimError("its name has no letters. Rename it.")
+            if name not in gridded:
+                added.append(_trait(name, own))
+            elif own.model_fields_set <= {"like", "strong", "weak"}:
+                gridded[name] = _amended(gridded[name], own)
+            else:
+                raise SwimError("the grid gives its levels. Set only like, strong or weak here.")
+    return checked_rubric([*gridded.values(), *added]) if gridded or added else None
 
 
 def _trait(name: str, fields: _TraitFields) -> Trait:
     scale = _scale(fields)
+    if len(set(fields.levels)) == 1:
+        raise SwimError("its levels are all alike. Give two or more that differ.")
     names = _spread([level for level in fields.levels if isinstance(level, str)], scale, "levels")
+    ranks = [rank(name) for name in names.values()]
+    if ranks and (ranks[0] or 0) > (math.inf if ranks[-1] is None else ranks[-1]):
+        raise SwimError("its levels run from the best down. List them, and their descriptors, from the lowest.")
     if isinstance(fields.descriptors, list):
         descriptors = _spread(fields.descriptors, scale, "descriptors")
     else:
@@ -129,6 +141,8 @@ def _amended(trait: Trait, fields: _TraitFields) -> Trait:
 
 def _scale(fields: _TraitFields) -> Scale:
     if numbers := [level for level in fields.levels if not isinstance(level, str)]:
+        if numbers != sorted(numbers) or fields.model_fields_set & {"low", "high", "step"}:
+            raise SwimError("give numbered levels from the lowest to the highest, and then no low, high or step.")
         return scale_through(numbers)
     low = 1 if fields.low is None else fields.low
     if fields.high is None and not fields.levels:

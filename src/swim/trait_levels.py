@@ -1,14 +1,31 @@
 """A trait from the levels that a task file or a rubric grid spells out."""
 
 import math
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from swim.errors import SwimError
-from swim.rubric import Scale, Trait, tidy
+from swim.rubric import Rubric, Scale, Trait, tidy
 
+MAX_TRAITS = 40
 MAX_LEVELS = 1_001
 MAX_DESCRIPTOR_CHARACTERS = 2_000
 _FINEST = 1_000
+
+
+def trait_name(heading: str) -> str:
+    """`ideas_content` for "1. Ideas & Content (20%)". What follows a line break, colon or dash is a gloss."""
+    title = re.split(r"\n|:|\s[-\u2013\u2014]\s", re.sub(r"^\s*\d+\s*[.):-]\s*|\(.*?\)", "", heading).strip())[0]
+    return "_".join(re.findall(r"[^\W_]+", title.lower()))
+
+
+def checked_rubric(traits: Sequence[Trait]) -> Rubric:
+    if len(traits) > MAX_TRAITS:
+        raise SwimError(f"the rubric has {len(traits)} traits, and the limit is {MAX_TRAITS}. Take some out.")
+    rubric = Rubric(tuple(traits))
+    if twice := [trait.name for trait in traits if rubric[trait.name] is not trait]:
+        raise SwimError(f"two traits are named '{twice[0]}'. Rename or remove one.")
+    return rubric
 
 
 def checked_scale(low: float, high: float, step: float = 1) -> Scale:

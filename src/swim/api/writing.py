@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,20 @@ from swim import builtin
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.essay_files import check_output, save_essays
+from swim.task import Task, language_part
+from swim.task_lookup import GivenTask, resolve_task
+from swim.text.language import language_of
 from swim.writing.brief import Brief
 from swim.writing.loop import WritingFailed, write_essays
+from swim.writing.new_tasks import writer_for
 from swim.writing.options import WriteOptions
-from swim.writing.orders import Order, check_count, order_for, orders_from_file
+from swim.writing.orders import Order, check_count, checked_student, given_profile, orders_from_file
 from swim.writing.preview import Preview, previews
 from swim.writing.resume import resumable
-from swim.writing.writers import Writer, load_writer
+from swim.writing.writers import Writer, load_writer, scorer_folder
 
 Levels = Mapping[str, object] | str
+_FOR_ONE_CALL = ("candidates", "plan", "slips", "temperature", "max_tokens")
 
 
 class WritingJob:
@@ -27,46 +33,54 @@ class WritingJob:
 
     def __init__(
         self,
-        task: str | None = None,
+        task: GivenTask | None = None,
         profile: Levels | list[Levels] | None = None,
         *,
+        prompt: str | None = None,
+        passage: str | Path | None = None,
+        kind: str | None = None,
+        grade: int | None = None,
+        words: int | None = None,
+        language: str | None = None,
         n: int = 1,
         class_size: int | None = None,
         profiles: str | Path | None = None,
+        student: int | None = None,
         seed: int | None = None,
         **options: Any,
     ) -> None:
         self.seed = secrets.randbelow(1_000_000) if seed is None else seed
         if sum(given is not None for given in (profile, class_size, profiles)) > 1:
             raise SwimError("Give only one of a profile, a class size and a profiles file.")
+        if checked_student(student) is not None and class_size is not None:
+            raise SwimError("A class is many students. Leave out --student or --class.")
         check_count(n)
-        self.writer = _writer(WriteOptions.of(**options))
-        self._asked = task, profile, n, class_size, profiles
-        self._given_seed = seed
+        writer = kept_writer(WriteOptions.of(**options))
+        found = resolve_task(task, writer.tasks, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
+        if found and prompt is not None:
+            spoken = language_part(language) if language else language_of(f"{found.prompt} {found.passage}")
+            found = replace(found, language=spoken or found.language)
+        elif language is not None:
+            raise SwimError("--language goes with --prompt. Give a prompt, or set language in a task file.")
+        self._asked = task if prompt is None else found, profile, n, class_size, profiles
+        self._given_seed, self._n, self._class_size = seed, n, class_size
+        wanted = _wanted(writer, found, profile, profiles)
+        self._wanted = [order if order.student is not None else replace(order, student=student) for order in wanted]
+        check_count(len(self._wanted) if class_size is None else class_size)
+        check_count(n * (class_size or len(self._wanted)))
+        self.writer = writer_for(writer, (order.task for order in self._wanted))
         self.orders = self._all_orders()
         for order in {order.task.id: order for order in self.orders}.values():
             self.writer.render(Brief(order.task, order.profile))  # a prompt that cannot be made fails now
 
     def _all_orders(self) -> list[Order]:
-        task, profile, n, class_size, profiles = self._asked
-        if profiles is not None:
-            orders = orders_from_file(self.writer, Path(profiles), task)
-        elif task is None:
-            raise SwimError("Name a task, such as asap-1. `swim tasks` lists them.")
+        planner = self.writer.students.planner
+        if self._class_size is None:
+            orders = [replace(order, profile=planner.complete(order.task, order.profile)) for order in self._wanted]
         else:
-            orders = self._orders(task, profile, class_size)
-        check_count(n * len(orders))
-        return [copy for order in orders for copy in _copies(order, n)]
-
-    def _orders(self, name: str, profile: Levels | list[Levels] | None, class_size: int | None) -> list[Order]:
-        task = self.writer.task(name)
-        if class_size is not None:
-            check_count(class_size)
-            return [
-                Order(task, drawn) for drawn in self.writer.students.planner.draw_class(task, class_size, self.seed)
-            ]
-        wanted = profile if isinstance(profile, list) else [profile or {}]
-        return [order_for(self.writer, task, levels) for levels in wanted]
+            task = self._wanted[0].task
+            orders = [Order(task, drawn) for drawn in planner.draw_class(task, self._class_size, self.seed)]
+        return [copy for order in orders for copy in _copies(order, self._n)]
 
     def previews(self) -> Iterator[Preview]:
         """Each essay's exact prompt, with no key, download or call."""
@@ -109,32 +123,57 @@ class WritingJob:
                 raise stops[0]
 
 
+def _wanted(
+    writer: Writer, task: Task | None, profile: Levels | list[Levels] | None, profiles: str | Path | None
+) -> list[Order]:
+    """With the levels as given: the planner that completes them depends on the tasks."""
+    if profiles is not None:
+        return orders_from_file(Path(profiles), writer.tasks, task)
+    if task is None:
+        raise SwimError("Name a task, such as asap-1 (`swim tasks` lists them), or give your own with --prompt.")
+    return [
+        Order(task, given_profile(task, levels))
+        for levels in (profile if isinstance(profile, list) else [profile or {}])
+    ]
+
+
 def _copies(order: Order, count: int) -> list[Order]:
     if count == 1 or order.id is None:
         return [order] * count
-    return [Order(order.task, order.profile, f"{order.id}-{number}") for number in range(1, count + 1)]
+    return [replace(order, id=f"{order.id}-{number}") for number in range(1, count + 1)]
 
 
-def _writer(options: WriteOptions) -> Writer:
-    """The last writer stays loaded for the next call, unless its files have changed."""
-    names = options.model or builtin.WRITER, options.scorer or builtin.SCORER, options.corpus
+def kept_writer(options: WriteOptions) -> Writer:
+    """The last writer's model stays loaded for the next call, unless its files have changed."""
+    names = options.model or builtin.WRITER, scorer_folder(options), options.corpus
     folders = [Path(name) for name in names if name]
     files = [file for folder in folders if folder.is_dir() for file in sorted(folder.glob("*.json"))]
-    return _kept_writer(options, tuple((file.resolve(), file.stat().st_mtime_ns) for file in files))
+    shared = options.model_copy(update={name: WriteOptions.model_fields[name].default for name in _FOR_ONE_CALL})
+    kept = _loaded(
+        options if options.hosted else shared, tuple((file.resolve(), file.stat().st_mtime_ns) for file in files)
+    )
+    return replace(kept.sharing_its_model(), options=options)
 
 
 @lru_cache(maxsize=1)
-def _kept_writer(options: WriteOptions, files: object) -> Writer:
+def _loaded(options: WriteOptions, files: object) -> Writer:
     return load_writer(options)
 
 
 def write(
-    task: str | None = None,
+    task: GivenTask | None = None,
     profile: Levels | list[Levels] | None = None,
     *,
+    prompt: str | None = None,
+    passage: str | Path | None = None,
+    kind: str | None = None,
+    grade: int | None = None,
+    words: int | None = None,
+    language: str | None = None,
     n: int = 1,
     class_size: int | None = None,
     profiles: str | Path | None = None,
+    student: int | None = None,
     seed: int | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
@@ -142,10 +181,27 @@ def write(
 ) -> list[Essay]:
     """Write `n` essays for each profile: the given one or ones, a drawn class, or the rows of a `profiles` file.
 
-    Traits that a profile leaves out follow the given ones. `options` are the fields of `WriteOptions`. With `out`,
-    the essays are also saved there. If some cannot be written, `WritingFailed` carries the rest.
+    `task` is an id, a task file or a `Task`. In its place, `prompt` gets the general rubric; `passage` is then the text
+    or a `Path` to it. Traits that a profile leaves out follow the given ones. `options` are the fields of
+    `WriteOptions`. With `out`, the essays are also saved there. If some cannot be written, `WritingFailed` carries the
+    rest.
     """
-    job = WritingJob(task, profile, n=n, class_size=class_size, profiles=profiles, seed=seed, **options)
+    job = WritingJob(
+        task,
+        profile,
+        prompt=prompt,
+        passage=passage,
+        kind=kind,
+        grade=grade,
+        words=words,
+        language=language,
+        n=n,
+        class_size=class_size,
+        profiles=profiles,
+        student=student,
+        seed=seed,
+        **options,
+    )
     essays: list[Essay] = []
     try:
         if out is None:

@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(tasks.tasks)
+app.add_typer(tasks.app, name="tasks")
 app.command()(write.write)
 app.command()(score.score)
 app.command()(evaluate.evaluate)

@@ -8,11 +8,20 @@ from typer import Option
 from swim.cli.common import AsJson, Fold, OutFile, Overwrite, ScorerFolder
 from swim.cli.dry_run import show_previews
 from swim.cli.show import show_essay
+from swim.cli.tasks import Grade, Kind, Passage, Prompt, TaskName, Words
 from swim.progress import say
 
 
 def write(
-    task: Annotated[str | None, Option(help="A task's id; `swim tasks` lists them.")] = None,
+    task: TaskName = None,
+    prompt: Prompt = None,
+    passage: Passage = None,
+    kind: Kind = None,
+    grade: Grade = None,
+    words: Words = None,
+    language: Annotated[
+        str | None, Option(help="The essays' language, like pt. Told from --prompt if left out.")
+    ] = None,
     profile: Annotated[
         list[str] | None, Option(help="Levels, like overall=5,conventions=2. Other traits follow. May be repeated.")
     ] = None,
@@ -21,6 +30,9 @@ def write(
     ] = None,
     profiles: Annotated[Path | None, Option(help="A table with a row for each essay: task, then traits.")] = None,
     n: Annotated[int, Option("-n", help="Essays for each profile.")] = 1,
+    student: Annotated[
+        int | None, Option(help="A number that stands for one student, who keeps their habits across essays.")
+    ] = None,
     seed: Annotated[int | None, Option(help="Repeats a run. Drawn at random if left out.")] = None,
     out: OutFile = None,
     overwrite: Overwrite = False,
@@ -57,9 +69,16 @@ def write(
     job = WritingJob(
         task,
         list(profile) if profile else None,
+        prompt=prompt,
+        passage=passage,
+        kind=kind,
+        grade=grade,
+        words=words,
+        language=language,
         n=n,
         class_size=class_size,
         profiles=profiles,
+        student=student,
         seed=seed,
         model=model,
         scorer=scorer,

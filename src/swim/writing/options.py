@@ -34,7 +34,7 @@ class WriteOptions(Settings):
     model: str | Path | None = None
     """A folder from `swim train`, or `hf:`, `openai:` or `anthropic:` and a name. The built-in writer if None."""
     scorer: Path | None = None
-    """The scorer that picks and measures; the built-in one if None."""
+    """The scorer that picks and measures. If None, the one in the writer's `scorer` folder, or the built-in one."""
     candidates: int = Field(3, ge=1, le=MAX_CANDIDATES)
     """The most drafts to pick an essay from. 1 picks nothing. The default is `HOSTED_CANDIDATES` behind an API."""
     plan: bool = True

@@ -1,7 +1,7 @@
 """What a user asks for, as a checked list of tasks and profiles."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,6 +11,7 @@ from swim.progress import say
 from swim.rubric import Profile
 from swim.tables import Row, read_rows
 from swim.task import Task
+from swim.task_lookup import find_task, is_task_file, tasks_with
 from swim.writing.writers import Writer
 
 MAX_ESSAYS = 1_000_000
@@ -21,8 +22,10 @@ _TARGET = "target_"
 class Order:
     task: Task
     profile: Profile
-    """Complete."""
+    """Complete by the time that it is written."""
     id: str | None = None
+    student: int | None = None
+    """Orders with the same number get the same habits of length, style and error."""
 
 
 def parse_profile(text: str) -> dict[str, str]:
@@ -47,30 +50,59 @@ def check_count(count: int) -> None:
         raise SwimError(f"Cannot write {count:,} essays. Ask for 1 to {MAX_ESSAYS:,} in one run.")
 
 
+def checked_student(student: object) -> int | None:
+    if student is not None and not re.fullmatch(r"[0-9]{1,18}", str(student).strip()):
+        raise SwimError(f"student={student} cannot be used. Give a whole number from 0, the same for one student.")
+    return None if student is None else int(str(student))
+
+
+def given_profile(task: Task, levels: Mapping[str, object] | str) -> Profile:
+    return task.rubric.profile(parse_profile(levels) if isinstance(levels, str) else levels)
+
+
 def order_for(writer: Writer, task: Task, levels: Mapping[str, object] | str, name: str | None = None) -> Order:
-    given = task.rubric.profile(parse_profile(levels) if isinstance(levels, str) else levels)
-    return Order(task, writer.students.planner.complete(task, given), name)
+    return Order(task, writer.students.planner.complete(task, given_profile(task, levels)), name)
 
 
-def orders_from_file(writer: Writer, path: Path, task: str | None) -> list[Order]:
-    """A row, an essay: `task`, an optional `id`, and a column for each trait."""
-    traits = {name for known in writer.tasks.values() for name in known.rubric.names}
-    headings = {"task"} | traits | {_TARGET + name for name in traits}
-    rows = read_rows(path, lambda names: not headings.isdisjoint(names), "'task' and trait names")
+def orders_from_file(path: Path, known: Mapping[str, Task], default: Task | None) -> list[Order]:
+    """A row, an essay: `task` (an id or a task file), an optional `id`, and a column for each trait given."""
+    known = tasks_with(known, default)
+    usual = _headings(known.values())
+    rows = read_rows(path, lambda names: not usual.isdisjoint(names), "'task' and trait names")
     if not rows:
         raise SwimError(f"{path} has no profiles. Add a row for each essay.")
     check_count(len(rows))
-    notes = _note_columns(rows, headings | {"id"})
+    tasks = _named_tasks(rows, path.parent, known)
+    notes = _note_columns(rows, usual | _headings(tasks.values()) | {"id"})
     if notes:
         say(f"{path}: passing over columns that are no trait and hold no levels: {', '.join(sorted(notes))}.")
     orders, ids = [], set()
     for row in rows:
         with row.blamed():
-            orders.append(_order_from_row(writer, row, task, notes))
+            orders.append(_order_from_row(row, tasks, default, notes))
             if orders[-1].id is not None and orders[-1].id in ids:
                 raise SwimError(f"the id '{orders[-1].id}' is used twice. Give each row its own.")
         ids.add(orders[-1].id)
     return orders
+
+
+def _headings(tasks: Iterable[Task]) -> set[str]:
+    return {"task"} | {prefix + name for task in tasks for name in task.rubric.names for prefix in ("", _TARGET)}
+
+
+def _named_tasks(rows: Sequence[Row], folder: Path, known: Mapping[str, Task]) -> dict[str, Task]:
+    """By what the rows call them. A task file's path starts from the table's folder."""
+    named: dict[str, Task] = {}
+    by_id: dict[str, Task] = {}
+    for row in rows:
+        name = str(row.cells.get("task", "")).strip()
+        if not name or name in named:
+            continue
+        with row.blamed():
+            task = named[name] = find_task(folder / name if is_task_file(name) else name, {**by_id, **known})
+            if by_id.setdefault(task.id, task).to_dict() != task.to_dict():
+                raise SwimError(f"two different tasks have the id '{task.id}'. Set another `id` in one's file.")
+    return named
 
 
 def _note_columns(rows: Sequence[Row], known: set[str]) -> set[str]:
@@ -80,10 +112,16 @@ def _note_columns(rows: Sequence[Row], known: set[str]) -> set[str]:
     return {name for name in dict(cells).keys() - numeric if not get_close_matches(name, known, cutoff=0.75)}
 
 
-def _order_from_row(writer: Writer, row: Row, default_task: str | None, notes: set[str]) -> Order:
+def _order_from_row(row: Row, tasks: Mapping[str, Task], default: Task | None, notes: set[str]) -> Order:
     cells = {name: cell for name, cell in row.cells.items() if name not in notes}
-    task, name = cells.pop("task", default_task), cells.pop("id", None)
+    task, name = tasks.get(str(cells.pop("task", "")).strip(), default), cells.pop("id", None)
+    student = cells.pop("student", None)
     if task is None:
         raise SwimError("no task is named. Fill in the 'task' column, or give --task.")
-    levels = {column.removeprefix(_TARGET): level for column, level in cells.items()}
-    return order_for(writer, writer.task(str(task)), levels, None if name is None else str(name).strip())
+    levels = {
+        column if column in task.rubric.names else column.removeprefix(_TARGET): level
+        for column, level in cells.items()
+    }
+    return Order(
+        task, task.rubric.profile(levels), None if name is None else str(name).strip(), checked_student(student)
+    )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from swim.essay import Essay
-from swim.rubric import Profile, Rubric, Scale, Trait
+from swim.rubric import Profile, Rubric
 from swim.task import Task
 
 GRID = np.linspace(0, 1, 25)
@@ -29,7 +29,6 @@ DRIVERS = {
     "spelling": ("conventions", "language"),
     "casing": ("conventions", "language"),
     "grammar": ("conventions", "language"),
-    "confusion": ("conventions", "language"),
     "punctuation": ("conventions", "language"),
     "capitals": ("conventions", "language"),
     "rarity": ("word_choice", "language"),
@@ -37,11 +36,6 @@ DRIVERS = {
     "linking": ("organization", "narrativity"),
     "variety": ("content",),
 }
-
-
-def general_level(shares: Mapping[str, float]) -> float:
-    """`Rubric.general_level`, for shares of the scale whose rubric is not at hand."""
-    return Rubric(tuple(Trait(name, Scale(0, 1)) for name in shares)).general_level(shares)
 
 
 def driving_level(measure: str, rubric: Rubric, profile: Profile) -> float:
@@ -143,19 +137,20 @@ class Population:
 def fit_populations(tasks: Mapping[str, Task], measured: Sequence[_Measured]) -> dict[str, Population]:
     """A task with few essays, or none, gets the students of all tasks with its rubric, at its own length."""
     own: dict[str, list[_Measured]] = {}
-    alike: dict[Rubric, list[_Measured]] = {}
+    alike: dict[tuple[Rubric, str], list[_Measured]] = {}
+    pool_of = {name: (task.rubric, task.language) for name, task in tasks.items()}
     for row in measured:
         own.setdefault(row[0].task, []).append(row)
-        alike.setdefault(tasks[row[0].task].rubric, []).append(row)
+        alike.setdefault(pool_of[row[0].task], []).append(row)
     populations, pools = {}, {}
     for name, task in tasks.items():
-        rows, pool = own.get(name, []), alike.get(task.rubric, [])
+        rows, pool = own.get(name, []), alike.get(pool_of[name], [])
         if len(rows) >= ENOUGH_TO_STAND_ALONE or 0 < len(rows) == len(pool):
             populations[name] = Population.fit(task.rubric, [e.ratings for e, _ in rows], [m for _, m in rows])
         elif pool:
-            if task.rubric not in pools:
-                pools[task.rubric] = _pooled(task.rubric, pool)
-            population, factors = pools[task.rubric]
+            if pool_of[name] not in pools:
+                pools[pool_of[name]] = _pooled(task.rubric, pool)
+            population, factors = pools[pool_of[name]]
             populations[name] = population.with_lengths(factors.get(name, 1))
     return populations
 

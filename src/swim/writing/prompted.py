@@ -4,20 +4,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from swim import builtin
-from swim.corpus.store import Corpus
+from swim.corpus.store import Corpus, by_task
 from swim.errors import SwimError, require_extra
 from swim.essay import Essay
+from swim.general import kind_of
 from swim.models.access import Access
 from swim.models.protocol import LanguageModel
 from swim.progress import say
-from swim.task import Task
+from swim.rubric import Rubric, Trait
+from swim.task import KINDS, Task
 from swim.text.placeholders import without_marks
 from swim.writing.brief import Brief
 from swim.writing.card import WriterCard
 from swim.writing.copying_guard import CopyingGuard
 from swim.writing.options import WriteOptions
 from swim.writing.planner import Planner
-from swim.writing.population import Population
+from swim.writing.population import ENOUGH_TO_STAND_ALONE, Population
 from swim.writing.prompts import Strategy, chat_prompt
 from swim.writing.shots import pick_examples
 from swim.writing.students import Students
@@ -34,12 +36,14 @@ class Prompter:
     fold: int = 0
     shots: int = 0
     tells_length: bool = True
-    _material: dict[str, tuple[list[Essay], str | None]] = field(default_factory=dict)
-    _guards: dict[str, CopyingGuard] = field(default_factory=dict)
+    _material: dict[str, tuple[list[Essay], str | None]] = field(default_factory=dict, init=False)
+    _guards: dict[str, CopyingGuard] = field(default_factory=dict, init=False)
 
     def __call__(self, brief: Brief) -> tuple[str, str]:
         told = brief if self.tells_length else replace(brief, words=None)
-        return chat_prompt(told, self.strategy, self.holistic, *self._material_for(brief.task))
+        return chat_prompt(
+            replace(told, task=_worded(brief.task)), self.strategy, self.holistic, *self._material_for(brief.task)
+        )
 
     def guard(self, task: Task) -> CopyingGuard:
         """The examples are the only real essays that we show the model. Their quotations may be quoted again."""
@@ -62,8 +66,23 @@ class Prompter:
                 "with its task descriptions (.docx) and give --corpus."
             )
         if not any(trait.descriptors if self.strategy == "srlp" else trait.strong for trait in task.rubric):
-            say(f"{task.id}: its rubric has no wording for {self.strategy.upper()}, so the model gets bare scores.")
+            say(
+                f"{task.id}: its rubric has no wording for {self.strategy.upper()}, so the model gets the general "
+                "rubric's for traits that are like its own, and bare scores for the rest."
+            )
         return examples, passage
+
+
+def _worded(task: Task) -> Task:
+    """A trait with no wording at all takes that of the general trait which it is like."""
+    general = builtin.general_rubric(task.kind if task.kind in KINDS else kind_of(task.prompt, task.passage))
+
+    def worded(trait: Trait) -> Trait:
+        if trait.descriptors or trait.strong or trait.weak or trait.known not in general.names:
+            return trait
+        return replace(general[trait.known], name=trait.name, scale=trait.scale, level_names=trait.level_names)
+
+    return replace(task, rubric=Rubric(tuple(map(worded, task.rubric))))
 
 
 def prompted_tasks(corpus: Corpus | None) -> dict[str, Task]:
@@ -74,14 +93,28 @@ def prompted_tasks(corpus: Corpus | None) -> dict[str, Task]:
 
 class _FittedOnDemand(dict[str, Population]):
     def __init__(self, corpus: Corpus, fold: int) -> None:
-        self.corpus, self.fold = corpus, fold
+        self.corpus = corpus
+        self.rated = by_task(essay for essay in corpus.split(fold, "train") if essay.ratings and not essay.synthetic)
+
+    def __contains__(self, task: object) -> bool:
+        return super().__contains__(task) or bool(self._essays(str(task)))
+
+    def _essays(self, task: str) -> list[Essay]:
+        """The task's own, or where they are few, all that were rated with its rubric."""
+        tasks, own = self.corpus.tasks, self.rated.get(task, [])
+        if task not in tasks or len(own) >= ENOUGH_TO_STAND_ALONE:
+            return own
+        return [
+            essay for name, essays in self.rated.items() if tasks[name].rubric == tasks[task].rubric for essay in essays
+        ]
 
     def __missing__(self, task: str) -> Population:
-        essays = [essay for essay in self.corpus.split(self.fold, "train") if essay.task == task and essay.ratings]
-        if not essays:
+        if not (essays := self._essays(task)):
             raise SwimError(f"The corpus has no rated training essays on {task} to plan from. Choose another task.")
-        natural = ((essay, without_marks(essay.text)) for essay in essays)
-        return self.setdefault(task, Planner.fit(self.corpus.tasks, natural).populations[task])
+        fitted = Planner.fit(self.corpus.tasks, ((essay, without_marks(essay.text)) for essay in essays)).populations
+        for name in {essay.task for essay in essays} | {task}:
+            self.setdefault(name, fitted[name])
+        return fitted[task]
 
 
 def prompted_students(corpus: Corpus | None, fold: int) -> Students:

@@ -7,7 +7,7 @@ from typing import Literal
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.rubric import OVERALL, Profile, Trait
-from swim.task import Task
+from swim.task import ENGLISH, Task
 from swim.writing.brief import Brief
 
 Strategy = Literal["ctp", "srlp"]
@@ -37,12 +37,13 @@ def chat_prompt(
     if reading := passage or task.passage:
         system.append(_tagged("reading", reading))
     system.append(_tagged("task", task.prompt))
+    if task.language != ENGLISH:
+        system.append(f"Write the essay in the language whose ISO 639 code is '{task.language}', not in English.")
     if strategy == "ctp" and (contrasts := [_contrast(trait) for trait in traits if trait.strong or trait.weak]):
         system.append("\n".join(["What the scores mean:", *contrasts]))
     if examples:
-        system.append(
-            "Real students' essays on this task, with their scores. Learn the levels from them; copy nothing."
-        )
+        where = "this task" if all(essay.task == task.id for essay in examples) else "tasks with this rubric"
+        system.append(f"Real students' essays on {where}, with their scores. Learn the levels from them; copy nothing.")
         system += [_example(essay, traits) for essay in examples]
 
     targets = [_target(trait, brief.profile[trait.name], strategy) for trait in traits]
@@ -52,9 +53,9 @@ def chat_prompt(
 
 
 def _traits_told(task: Task, profile: Profile, holistic: bool) -> list[Trait]:
-    if holistic and OVERALL not in profile:
+    if holistic and OVERALL not in task.rubric.as_known(profile):
         raise SwimError(f"The holistic mode needs an overall score, and {task.id} has none here. Leave out --holistic.")
-    return [trait for trait in task.rubric if trait.name in profile and (trait.name == OVERALL or not holistic)]
+    return [trait for trait in task.rubric if trait.name in profile and (trait.known == OVERALL or not holistic)]
 
 
 def _label(trait: Trait) -> str:
@@ -68,7 +69,8 @@ def _contrast(trait: Trait) -> str:
 
 def _target(trait: Trait, level: float, strategy: Strategy) -> str:
     descriptor = trait.descriptor(level) if strategy == "srlp" else ""
-    return f"- {_label(trait)}: {level:g} on a scale of {trait.scale}. {descriptor}".rstrip()
+    name = f" ({trait.level_name(level)})" if trait.level_name(level) else ""
+    return f"- {_label(trait)}: {level:g}{name} on a scale of {trait.scale}. {descriptor}".rstrip()
 
 
 def _example(essay: Essay, traits: Sequence[Trait]) -> str:

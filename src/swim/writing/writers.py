@@ -35,6 +35,8 @@ from swim.writing.prompted import (
 )
 from swim.writing.students import Students
 
+_OWN_SCORER = "scorer"
+
 
 @dataclass
 class Writer:
@@ -55,6 +57,10 @@ class Writer:
         """Loaded on first use, so that bad input is refused before a download."""
         return self.load_model()
 
+    def sharing_its_model(self) -> "Writer":
+        """A copy to derive another writer from. A hosted model is cheap to make, and each run needs its own."""
+        return replace(self) if self.options.hosted else replace(self, load_model=lambda: self.model)
+
     def task(self, name: str) -> Task:
         found = {known.lower(): task for known, task in self.tasks.items()}.get(name.strip().lower())
         if found is None:
@@ -64,8 +70,14 @@ class Writer:
         return found
 
 
+def scorer_folder(options: WriteOptions) -> Path:
+    """The one named, or else the writer's own, or else the built-in one."""
+    own = writer_folder(options.model or BUILTIN_NAME) / _OWN_SCORER
+    return options.scorer or (own if not options.provider and own.is_dir() else builtin.SCORER)
+
+
 def load_writer(options: WriteOptions) -> Writer:
-    scorer = load_scorer(options.scorer or builtin.SCORER)
+    scorer = load_scorer(scorer_folder(options))
     corpus = Corpus.load(options.corpus) if options.corpus else None
     if options.provider:
         prompter = Prompter(options.strategy or "srlp", options.holistic, corpus, options.fold, options.shots)

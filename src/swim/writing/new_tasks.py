@@ -1,0 +1,83 @@
+"""A writer for tasks that it never saw. It shares the loaded model, and changes nothing in its parent."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from swim.errors import SwimError
+from swim.progress import say
+from swim.scoring.kinds import scorer_for
+from swim.scoring.protocol import Score, Scorer, ScorerCard
+from swim.task import ENGLISH, Task
+from swim.text.language import language_of
+from swim.writing.borrowing import borrowed, most_similar
+from swim.writing.card import BUILTIN_NAME
+from swim.writing.planner import Planner
+from swim.writing.population import Population
+from swim.writing.prompted import Prompter
+from swim.writing.writers import Writer
+
+
+@dataclass
+class _ScorerByTask:
+    card: ScorerCard
+    scorers: Mapping[str, Scorer]
+
+    def score(self, task: str, texts: Sequence[str]) -> list[Score]:
+        return self.scorers[task].score(task, texts)
+
+
+def writer_for(writer: Writer, tasks: Iterable[Task]) -> Writer:
+    """A writer for just these tasks, which come from `find_task(..., writer.tasks)`.
+
+    Tells the user what is borrowed and what goes unmeasured.
+    """
+    asked = {task.id: task for task in tasks}
+    planned = [task for task in writer.tasks.values() if task.id in writer.students.planner.populations]
+    new = {name: task for name, task in asked.items() if task not in planned}
+    for task in new.values():
+        _check_language(writer, task)
+    lent = {name: _lent(writer, task, planned) for name, task in new.items()}
+    populations = {name: lent.get(name) or writer.students.planner.populations[name] for name in asked}
+    if foreign := [name for name, task in asked.items() if task.language != ENGLISH]:
+        say(f"{', '.join(foreign)}: slips and the plan's style know only English, so they stand aside.")
+    scorers = {name: scorer_for(writer.scorer, task) for name, task in asked.items()}
+    derived = replace(
+        writer.sharing_its_model(),
+        tasks=asked,
+        students=replace(writer.students, planner=Planner(populations)),
+        scorer=_ScorerByTask(replace(writer.scorer.card, tasks=asked), scorers),
+    )
+    if not isinstance(writer.render, Prompter) or all(task is writer.tasks.get(name) for name, task in asked.items()):
+        return derived
+    # A prompter remembers tasks by id, and the next caller's task of that id may be another.
+    prompter = replace(writer.render)
+    return replace(derived, render=prompter, guard=prompter.guard if writer.options.provider else writer.guard)
+
+
+def _check_language(writer: Writer, task: Task) -> None:
+    """A trained writer can neither write nor read a language that it never saw."""
+    read = language_of(f"{task.prompt} {task.passage}") or task.language
+    if writer.options.provider:
+        if task.language == ENGLISH != read:
+            say(f'{task.id}: its essays will be in English. For the language of its prompt, set language = "{read}".')
+        return
+    learned = {known.language for known in writer.tasks.values()}
+    if unlearned := [language for language in (task.language, read) if language not in learned]:
+        who = "The built-in writer" if writer.name == BUILTIN_NAME else writer.name
+        languages = " and ".join("English" if code == ENGLISH else f"'{code}'" for code in sorted(learned))
+        raise SwimError(
+            f"{who} writes only {languages}, and {task.id} is in '{unlearned[0]}'. Prompt a model (--model hf:NAME, "
+            "openai:NAME or anthropic:NAME), or train a writer on essays in that language."
+        )
+
+
+def _lent(writer: Writer, task: Task, planned: Sequence[Task]) -> Population:
+    source = most_similar(task, planned)
+    population = borrowed(writer.students.planner.populations[source.id], source, task)
+    kind = f" ({task.kind})" if task.kind else ""
+    say(f"{task.id}{kind}: planned from the students of {source.id}, around {population.typical_words:.0f} words.")
+    if any(trait.known != trait.name for trait in task.rubric):
+        likes = (f"{trait.name} as {trait.known or 'the general level alone'}" for trait in task.rubric)
+        use = "plans and slips take" if isinstance(writer.render, Prompter) else "the writer takes"
+        say(f"{task.id}: {use} {', '.join(likes)}. A task file's `like` changes this.")
+    return population
