@@ -88,7 +88,7 @@ def test_saved_results_and_tables_agree(compared):
 
 def test_a_second_evaluation_repeats_the_first_from_the_cache(compared, bench, tmp_path, monkeypatch, capsys):
     scored, score = [], Panelist._opinions
-    monkeypatch.setattr(Panelist, "_opinions", lambda self, essays: scored.extend(essays) or score(self, essays))
+    monkeypatch.setattr(Panelist, "_opinions", lambda *given: scored.extend(given[-1]) or score(*given))
     capsys.readouterr()
     again = swim.evaluate(bench.root / "careless.jsonl", out=tmp_path, **bench.options)
     assert again.runs[0] == compared.results.runs[1]

@@ -11,6 +11,7 @@ from support.corpus import made_up_text
 
 import swim
 from swim.evaluation.judges import default_judges, judge_folder
+from swim.evaluation.options import EvaluateOptions
 from swim.scoring.encoder_model import WINDOW, WindowEncoder
 from swim.scoring.kinds import load_scorer
 
@@ -19,7 +20,7 @@ WEAK, STRONG = (made_up_text("asap-7", share, random.Random(5)) for share in (0,
 
 @pytest.fixture
 def judges(bench):
-    found, left_out = default_judges(bench.corpus, 0, bench.encoder)
+    found, left_out = default_judges(bench.corpus, EvaluateOptions(encoder=bench.encoder))
     assert not left_out
     return {judge.name: judge for judge in found}
 
@@ -76,7 +77,7 @@ def test_a_changed_corpus_fold_or_encoder_gets_its_own_judges(bench):
 
 
 def test_a_judge_that_cannot_be_trained_is_left_out_with_the_cause(bench, tmp_path):
-    found, (missing,) = default_judges(bench.corpus, 0, str(tmp_path))
+    found, (missing,) = default_judges(bench.corpus, EvaluateOptions(encoder=str(tmp_path)))
     assert [judge.name for judge in found] == ["linguistic", "length"] and "Cannot load the encoder" in missing.why
 
 

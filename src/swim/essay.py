@@ -43,6 +43,12 @@ class Essay:
     """For a synthetic essay in a corpus, the one fold that trains on it."""
     candidates: int | None = None
     """How many drafts the writer's scorer could pick from. With 1, it only measured."""
+    student: int | None = None
+    """The seed of the writer's habits. Essays that share it are by one student."""
+    edited_from: str | None = None
+    """For a later draft, the id of the first."""
+    real_text: bool | None = None
+    """True of a synthetic essay that was edited from a real student's, and so holds their words."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that say something."""

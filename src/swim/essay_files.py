@@ -17,6 +17,7 @@ from swim.task import Task
 
 FORMATS = (".jsonl", ".csv", ".xlsx")
 _PROFILES = ("target", "measured", "ratings")
+_DETAILS = ("flags", "seed", "writer", "synthetic", "errors", "candidates", "student", "edited_from", "real_text")
 _SLIPS = TypeAdapter(list[Slip])
 TEXT_COLUMNS = ("text", "essay", "full_text")
 
@@ -39,7 +40,7 @@ def save_essays(essays: Iterable[Essay], path: Path, traits: Mapping[str, Sequen
                 file.writelines(json_line(essay) + "\n" for essay in essays)
         else:
             levels = [f"{kind}_{trait}" for kind, names in traits.items() for trait in names]
-            columns = ["id", "task", "text", *levels, "flags", "seed", "writer", "synthetic", "errors", "candidates"]
+            columns = ["id", "task", "text", *levels, *_DETAILS]
             write_table(scratch, columns, ([cells.get(name) for name in columns] for cells in map(_cells, essays)))
 
 
@@ -98,10 +99,17 @@ def _essay(cells: Mapping[str, Any], task: Task, number: int) -> Essay:
         flags=list(map(str, flags)) if isinstance(flags, list) else str(flags).split(),
         seed=_count(cells.get("seed")),
         writer=str(cells["writer"]) if "writer" in cells else None,
-        synthetic=str(cells.get("synthetic")).strip().lower() in ("true", "1", "yes"),
+        synthetic=_is_true(cells.get("synthetic")),
         errors=_slips(cells.get("errors", [])),
         candidates=_count(cells.get("candidates")),
+        student=_count(cells.get("student")),
+        edited_from=str(cells["edited_from"]).strip() if "edited_from" in cells else None,
+        real_text=_is_true(cells.get("real_text")) or None,
     )
+
+
+def _is_true(cell: object) -> bool:
+    return str(cell).strip().lower() in ("true", "1", "yes")
 
 
 def _count(cell: object) -> int | None:

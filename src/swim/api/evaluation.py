@@ -8,18 +8,20 @@ from typing import Any
 from swim import builtin
 from swim.api.scoring import given_essays
 from swim.corpus.store import Corpus
-from swim.errors import SwimError, require_extra, unknown
+from swim.errors import SwimError, unknown
 from swim.essay import Essay
 from swim.evaluation.evaluator import Evaluator
-from swim.evaluation.judges import Panelist, default_judges, named_judges
+from swim.evaluation.judges import Panelist, default_judges, general_verifier, named_judges
 from swim.evaluation.omissions import NO_CORPUS
 from swim.evaluation.options import EvaluateOptions
+from swim.evaluation.pools import Pools
 from swim.evaluation.reference import Reference
 from swim.evaluation.results import LeftOut, Results, TaskInfo
 from swim.evaluation.tables import write_tables
 from swim.report import write_report
 from swim.storage import check_new_folder, check_writable
-from swim.task import Task
+from swim.task import ENGLISH, Task
+from swim.task_lookup import GivenTask, resolve_task, tasks_with
 from swim.text.analysis import MEASURES, Analyser
 from swim.text.plain import has_words
 from swim.writing.card import BUILTIN_NAME, WriterCard
@@ -31,15 +33,25 @@ Runs = str | Path | Iterable[str | Path] | Iterable[Essay]
 
 
 def evaluate(
-    essays: Runs, *, out: str | Path, task: str | None = None, overwrite: bool = False, **options: Any
+    essays: Runs,
+    *,
+    out: str | Path,
+    task: GivenTask | None = None,
+    prompt: str | None = None,
+    passage: str | Path | None = None,
+    kind: str | None = None,
+    grade: int | None = None,
+    words: int | None = None,
+    overwrite: bool = False,
+    **options: Any,
 ) -> Results:
     """Measure how true essays are to their profiles and to real students' writing, and save the findings in `out`.
 
-    `essays` is a file, several files to compare, or a list of essays. `task` is for those that name none.
+    `essays` is a file, several files to compare, or a list of essays. `task`, or `prompt` and its details as
+    `swim.write` takes them, is for those that name none, or a task that no corpus, writer or judge knows.
     `options` are the fields of `EvaluateOptions`, such as `corpus`, `fold` and `judges`.
     """
     settings, folder = EvaluateOptions.of(**options), Path(out)
-    require_extra("evaluate", "jinja2")
     _check_folder(folder, overwrite)
     reference = Reference(Corpus.load(settings.corpus), settings.fold) if settings.corpus else None
     cards = _writer_cards(settings.writers)
@@ -48,28 +60,29 @@ def evaluate(
     known = [card.tasks for card in cards.values()] + [judge.scorer.card.tasks for judge in (verifier, *judges)]
     known += [reference.corpus.tasks] if reference else []
     tasks = builtin.builtin_tasks() | {name: one for some in known for name, one in some.items()}
-    runs = _read_runs(essays, tasks, task)
+    given = resolve_task(task, tasks, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
+    tasks = tasks_with(tasks, given)
+    runs = _read_runs(essays, tasks, given.id if given else None)
     tasks = {name: tasks[name] for name in sorted({essay.task for run in runs.values() for essay in run})}
     analyser = Analyser(settings.languagetool)
 
     left_out = [] if reference else [NO_CORPUS]
     if reference and settings.judges is None and tasks.keys() & reference.corpus.tasks.keys():
-        judges, left_out = default_judges(reference.corpus, settings.fold, settings.encoder)
-    if analyser.no_parser:
+        judges, left_out = default_judges(reference.corpus, settings)
+    if analyser.no_parser and any(one.language == ENGLISH for one in tasks.values()):
         lacking = ", ".join(name for name in MEASURES if name not in analyser.measures)
         left_out.append(LeftOut(what=f"the measures that need a parser ({lacking})", why=analyser.no_parser))
-    judges = [judge for judge in (*judges, verifier) if any(map(judge.knows, tasks.values()))]
-    evaluator = Evaluator(settings, tasks, judges, cards, reference, analyser, left_out)
+    judges += [verifier, *general_verifier(verifier, tasks)]
+    judges = [judge for judge in judges if any(map(judge.knows, tasks.values()))]
+    pools = Pools.of(tasks, [*runs.values(), reference.essays(tasks) if reference else []])
+    evaluator = Evaluator(settings, pools, judges, cards, reference, analyser, left_out)
     found = {name: evaluator.evaluate(name, run) for name, run in runs.items()}
     results = Results(
         real_essays=reference.source if reference else None,
         shows_real_essays=settings.show_real_essays and reference is not None,
         resamples=settings.resamples,
         seed=settings.seed,
-        tasks={
-            name: TaskInfo(title=one.title, levels={trait.name: trait.scale.levels for trait in one.rubric})
-            for name, one in tasks.items()
-        },
+        tasks={name: _described(one, pools) for name, one in pools.tasks.items()},
         judges=[judge.described() for judge in judges],
         runs=[run for run, _ in found.values()],
     )
@@ -77,6 +90,11 @@ def evaluate(
     write_tables(results, {name: judged for name, (_, judged) in found.items()}, folder)
     write_report(results, folder / REPORT_FILE)
     return results
+
+
+def _described(task: Task, pools: Pools) -> TaskInfo:
+    levels = {trait.name: trait.scale.levels for trait in task.rubric}
+    return TaskInfo(title=task.title, levels=levels, pooled=pools.members.get(task.id, []))
 
 
 def _check_folder(folder: Path, overwrite: bool) -> None:

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 import swim
 from swim.cli.common import OutFolder
 from swim.cli.show import printable
+from swim.cli.tasks import Grade, Kind
 from swim.corpus.store import Corpus
 from swim.progress import say
 
@@ -40,10 +41,8 @@ def table(
     scale: Annotated[
         list[str] | None, Option(help="Such as 1-5/0.5, or grammar=0-3. Repeatable. By default, told from the ratings.")
     ] = None,
-    kind: Annotated[
-        str | None, Option(help="argument, explanation or story. By default, told from the prompt.")
-    ] = None,
-    grade: Annotated[int | None, Option(help="The students' year of school.")] = None,
+    kind: Kind = None,
+    grade: Grade = None,
     language: Annotated[str | None, Option(help="A code such as pt. By default, told from the essays.")] = None,
     id_column: Annotated[str | None, Option(help="The column of ids, if not id or essay_id.")] = None,
     scores: Annotated[Path | None, Option(help="A folder's score sheet, if not the one table in it.")] = None,

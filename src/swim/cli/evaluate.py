@@ -8,6 +8,7 @@ from typer import Argument, Option
 import swim
 from swim.cli.common import Fold, OutFolder
 from swim.cli.show import printable
+from swim.cli.tasks import Grade, Kind, Passage, Prompt, TaskName, Words
 from swim.progress import say
 
 
@@ -16,7 +17,12 @@ def evaluate(
     out: OutFolder,
     corpus: Annotated[Path | None, Option(help="Real essays to compare with: a folder from `swim import`.")] = None,
     fold: Fold = 0,
-    task: Annotated[str | None, Option(help="The task of rows that name none.")] = None,
+    task: TaskName = None,
+    prompt: Prompt = None,
+    passage: Passage = None,
+    kind: Kind = None,
+    grade: Grade = None,
+    words: Words = None,
     judges: Annotated[
         list[Path] | None, Option("--judge", help="A scorer's folder, in place of the default judges. Repeatable.")
     ] = None,
@@ -25,6 +31,9 @@ def evaluate(
         list[Path] | None, Option("--writer", help="A trained writer's folder, to check judges against. Repeatable.")
     ] = None,
     encoder: Annotated[str | None, Option(help="The pretrained sentence encoder: a hub name or a folder.")] = None,
+    train_encoder: Annotated[
+        bool, Option(help="Train the encoder judge, which is slow, if no earlier evaluation has.")
+    ] = True,
     languagetool: Annotated[str | None, Option(help="Send the essays to this LanguageTool server for errors.")] = None,
     show_real_essays: Annotated[
         bool, Option("--show-real-essays", help="Put real students' essays in the report.")

@@ -9,13 +9,14 @@ from swim.corpus.store import by_task
 from swim.essay import Essay
 from swim.evaluation.bootstrap import Bootstrap, figure
 from swim.evaluation.movement import trait_matrices
+from swim.evaluation.realism import share_of
 from swim.evaluation.results import Alignment, Cell, Judged
 from swim.rubric import OVERALL, Trait
 from swim.task import Task
 from swim.text.words import word_count
 
 CONTENT_TRAITS = frozenset({"content", "prompt_adherence", "narrativity"})
-"""The paper's. Every other trait but Overall is one of form."""
+"""The paper's. Every other known trait but Overall is one of form. A user's trait counts as the one it is like."""
 
 
 def misses(essay: Essay, task: Task) -> list[float]:
@@ -34,7 +35,7 @@ def summarise(essays: Sequence[Essay], tasks: Mapping[str, Task], bootstrap: Boo
             name: {trait.name: _counts(group, trait) for trait in tasks[name].rubric}
             for name, group in sorted(by_task(essays).items())
         },
-        mean_overall=bootstrap.mean(tasks[e.task].rubric.normalise(e.measured).get(OVERALL) for e in essays),
+        mean_overall=bootstrap.mean(share_of(essay.measured, tasks[essay.task]) for essay in essays),
         flags=Counter(flag for essay in essays for flag in essay.flags),
     )
 
@@ -49,6 +50,9 @@ def _alignment(essays: Sequence[Essay], tasks: Mapping[str, Task], bootstrap: Bo
     kappas = Kappas.of(pairs, bootstrap.resamples, bootstrap.seed)
     at_fixed_length = Kappas.of(pairs, bootstrap.resamples, bootstrap.seed, [word_count(e.text) for e in essays])
     by_trait, missed = kappas.by_trait(), [misses(essay, tasks[essay.task]) for essay in essays]
+    like = {trait.name: trait.known for task in groups for trait in tasks[task].rubric}
+    content = {name for name, known in like.items() if known in CONTENT_TRAITS}
+    form = {name for name, known in like.items() if known not in (*CONTENT_TRAITS, OVERALL, None)}
     cells = {
         task: {name: _cell(groups[task], tasks[task].rubric[name], values) for name, values in row.items()}
         for task, row in kappas.cells.items()
@@ -57,8 +61,8 @@ def _alignment(essays: Sequence[Essay], tasks: Mapping[str, Task], bootstrap: Bo
         essays=len(essays),
         trait_qwk=figure(kappas.trait_level()),
         task_qwk=figure(kappas.task_level()),
-        content_qwk=figure(kappas.trait_level(CONTENT_TRAITS)),
-        form_qwk=figure(kappas.trait_level(by_trait.keys() - CONTENT_TRAITS - {OVERALL})),
+        content_qwk=figure(kappas.trait_level(content)),
+        form_qwk=figure(kappas.trait_level(form)),
         fixed_length_qwk=figure(at_fixed_length.trait_level()),
         exact=bootstrap.mean(some.count(0) / len(some) for some in missed),
         miss=bootstrap.mean(map(fmean, missed)),

@@ -10,12 +10,13 @@ from swim.errors import SwimError, require_extra
 from swim.essay import Essay
 from swim.evaluation.bootstrap import Bootstrap, figure
 from swim.evaluation.discourse import Read
+from swim.evaluation.pools import Pools
 from swim.evaluation.realism import overall_share
 from swim.evaluation.results import Detector, Figure
 from swim.evaluation.tells import auc, telling_measures, telling_phrases
 from swim.provenance import fingerprint
 from swim.scoring.features import BINS, WORD_BINS, features
-from swim.task import Task
+from swim.task import ENGLISH, Task
 from swim.text.plain import blind
 
 MIN_PAIRS = 20
@@ -61,10 +62,17 @@ def detect(
     real_read: Read,
     tasks: Mapping[str, Task],
     bootstrap: Bootstrap,
+    pools: Pools | None = None,
 ) -> Detector:
-    """Essays come in random order. The encoder's detector gets those that it has read."""
+    """Essays come in random order. The encoder's detector gets those that it has read.
+
+    A topic can tell on an essay, so pairs cross the tasks of a pool only where there are too few without.
+    """
     require_extra("evaluate", "sklearn")
-    pairs = matched(run, real, tasks)
+    pairs, across_tasks = matched(run, real, tasks), 0
+    if pools and len(pairs) < MIN_PAIRS:
+        pairs = matched(pools.pooled(run), pools.pooled(real), pools.tasks)
+        across_tasks = sum(run[one].task != real[other].task for one, other in pairs)
     if len(pairs) < MIN_PAIRS:
         raise SwimError(
             f"It needs {MIN_PAIRS} different essays, each with a real one on its task and at its level, and there "
@@ -72,6 +80,7 @@ def detect(
         )
     ours, theirs = [blind(run[place].text) for place, _ in pairs], [blind(real[place].text) for _, place in pairs]
     by_kind, sizes = {"n-gram": _held_out_auc(_grams(ours + theirs), _GRAM_C, bootstrap)}, {"n-gram": len(pairs)}
+    language = next((found for place, _ in pairs if (found := tasks[run[place].task].language) != ENGLISH), ENGLISH)
     pairs = matched([essay for essay, _ in read], [essay for essay, _ in real_read], tasks)
     if len(pairs) >= MIN_PAIRS:
         states = np.array([read[place][1].states for place, _ in pairs] + [real_read[p][1].states for _, p in pairs])
@@ -85,7 +94,8 @@ def detect(
         by_kind=by_kind,
         overused=(phrases := telling_phrases(ours, theirs))[0],
         underused=phrases[1],
-        measures=telling_measures(ours, theirs),
+        measures=telling_measures(ours, theirs, language),
+        across_tasks=across_tasks,
     )
 
 

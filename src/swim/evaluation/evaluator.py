@@ -20,11 +20,11 @@ from swim.evaluation.examples import best_and_worst
 from swim.evaluation.grams import word_hashes
 from swim.evaluation.judges import Panelist
 from swim.evaluation.options import EMBEDDED_ESSAYS, EMBEDDED_REAL_ESSAYS, PARSED_ESSAYS, EvaluateOptions
+from swim.evaluation.pools import Pools
 from swim.evaluation.realism import compare
 from swim.evaluation.reference import Reference
 from swim.evaluation.results import Detector, Example, LeftOut, Lengths, Realism, Run, Sample, TaskKind
 from swim.evaluation.standing import standings
-from swim.task import Task
 from swim.text.analysis import Analyser, Analysis
 from swim.text.plain import has_words
 from swim.text.words import word_count
@@ -44,25 +44,26 @@ class Evaluator:
     def __init__(
         self,
         options: EvaluateOptions,
-        tasks: Mapping[str, Task],
+        pools: Pools,
         judges: Sequence[Panelist],
         cards: Mapping[str, WriterCard],
         reference: Reference | None,
         analyser: Analyser,
         left_out: Sequence[LeftOut],
     ) -> None:
-        self._options, self._tasks, self._judges, self._cards = options, tasks, judges, cards
+        self._options, self._judges, self._cards = options, judges, cards
+        self._pools, self._tasks = pools, pools.tasks
         self._reference, self._analyser, self._left_out = reference, analyser, list(left_out)
         self._bootstrap = Bootstrap(options.resamples, options.seed)
         self._reals: dict[frozenset[str], tuple[_Seen, Sample | None]] = {}
         self._reader: Reader | None = None
         try:
-            self._reader = Reader(options.encoder)
+            self._reader = Reader(options.encoder_for(self._tasks.values()))
         except SwimError as error:
             self._left_out.append(
                 LeftOut(what="closeness to the task, coherence, the encoder detector", why=str(error))
             )
-        self._task_readings = self._reader.tasks(tasks) if self._reader else {}
+        self._task_readings = self._reader.tasks(self._tasks) if self._reader else {}
 
     def evaluate(self, name: str, given: Sequence[Essay]) -> tuple[Run, dict[str, list[Essay]]]:
         """Also gives the essays as each judge measured them."""
@@ -79,6 +80,7 @@ class Evaluator:
         headline = next((judge.name for judge in apart if judge.role == "judge"), None)
         best, worst = self._examples(headline or next(iter(seen.judged), ""), seen, real, training)
         left_out = self._left_out + omissions.of_run(essays, real.essays, seen.judged, self._reference is not None)
+        left_out += omissions.of_language(essays, self._tasks)
         detector = self._detector(parsed, seen, real, left_out)
         sample = self._sample(seen, real, training)
         return Run(
@@ -115,7 +117,7 @@ class Evaluator:
         return self._reals[tasks]
 
     def _sample(self, seen: _Seen, real: _Seen, training: TrainingEssays | None) -> Sample:
-        essays, bootstrap = seen.essays, self._bootstrap
+        essays, bootstrap, pooled = seen.essays, self._bootstrap, self._pools.pooled
         texts = [word_hashes(essay.text) for essay in essays]
         lengths = {task: [word_count(e.text) for e in group] for task, group in sorted(by_task(essays).items())}
         kinds: dict[TaskKind, list[Essay]] = {}
@@ -124,7 +126,7 @@ class Evaluator:
         copied = {kind: list(map(training.check, some)) for kind, some in kinds.items()} if training else {}
         return Sample(
             essays=len(essays),
-            judged={name: summarise(some, self._tasks, bootstrap) for name, some in seen.judged.items()},
+            judged={name: summarise(pooled(some), self._tasks, bootstrap) for name, some in seen.judged.items()},
             lengths=Lengths(median=median(count for some in lengths.values() for count in some), words=lengths),
             discourse=discourse(texts, seen.read, real.read, self._task_readings, bootstrap),
             copying={kind: copying(found, bootstrap) for kind, found in copied.items()},
@@ -132,18 +134,20 @@ class Evaluator:
         )
 
     def _analyse(self, essays: Sequence[Essay]) -> list[Analysis]:
-        return self._analyser.analyse([essay.text for essay in essays])
+        return self._analyser.analyse([e.text for e in essays], [self._tasks[e.task].language for e in essays])
 
     def _realism(self, essays: Sequence[Essay], real: Sequence[Essay]) -> Realism:
-        analysed = zip(essays, self._analyse(essays), strict=True)
-        found = remembered(self._analyser.key, Analysis, real, self._analyse) if real else []
-        return compare(analysed, zip(real, found, strict=True), self._tasks, self._analyser, self._bootstrap)
+        analysed = zip(self._pools.pooled(essays), self._analyse(essays), strict=True)
+        key = " ".join([self._analyser.key, *sorted({self._tasks[essay.task].language for essay in real})])
+        found = remembered(key, Analysis, real, self._analyse) if real else []
+        real_analysed = zip(self._pools.pooled(real), found, strict=True)
+        return compare(analysed, real_analysed, self._tasks, self._analyser, self._bootstrap)
 
     def _detector(self, essays: Sequence[Essay], seen: _Seen, real: _Seen, left_out: list[LeftOut]) -> Detector | None:
         if not real.essays:
             return None
         try:
-            return detect(essays, real.essays, seen.read, real.read, self._tasks, self._bootstrap)
+            return detect(essays, real.essays, seen.read, real.read, self._tasks, self._bootstrap, self._pools)
         except SwimError as error:
             left_out.append(LeftOut(what="the detector", why=str(error)))
             return None

@@ -4,26 +4,31 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from filelock import FileLock
 
+from swim import builtin
 from swim.corpus.store import Corpus, by_task
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.evaluation.cache import folder_digest, remembered
+from swim.evaluation.options import EvaluateOptions
 from swim.evaluation.results import Judge, LeftOut, Role, Source
 from swim.progress import progress, say
 from swim.provenance import fingerprint
 from swim.rubric import Profile
+from swim.scoring.general import GeneralScorer
 from swim.scoring.kinds import load_scorer, measure
+from swim.scoring.pooling import MIN_ESSAYS_A_RUBRIC, learnable
 from swim.scoring.protocol import FORMAT_VERSION, Scorer
-from swim.scoring.training import MIN_ESSAYS_A_TASK, train_scorer
+from swim.scoring.training import train_scorer
 from swim.storage import cache_folder, is_unfinished
-from swim.task import Task
+from swim.task import ENGLISH, Task
 
 DEFAULT_KINDS = ("encoder", "linguistic", "length")
+_KINDS_IN_OTHER_LANGUAGES = ("encoder", "fast", "length")
 _BLOCK = 128
 
 Opinion = tuple[Profile, list[str]]
@@ -36,6 +41,8 @@ class Panelist:
     role: Role
     folder: Path
     scorer: Scorer
+    only: frozenset[str] | None = None
+    """For a general scorer, the tasks that are its part, if not all."""
 
     @classmethod
     def load(cls, name: str, folder: Path, role: Role = "judge") -> "Panelist":
@@ -54,8 +61,9 @@ class Panelist:
         return Judge(name=self.name, kind=self.scorer.card.kind, role=self.role, learned_from=source)
 
     def knows(self, task: Task) -> bool:
-        known = self.scorer.card.tasks.get(task.id)
-        return known is not None and known.rubric == task.rubric
+        if isinstance(self.scorer, GeneralScorer):
+            return (self.only is None or task.id in self.only) and bool(self.scorer.judged(task))
+        return self.scorer.card.knows(task)
 
     def has_seen(self, essay: Essay) -> bool:
         return fingerprint(essay.text) in self.scorer.card.learned_from.essays
@@ -64,18 +72,35 @@ class Panelist:
         """The essays on tasks that it knows, as it measures them. Real ones that it learned from are left out."""
         known = {name for name, task in tasks.items() if self.knows(task)}
         essays = [essay for essay in essays if essay.task in known and not (real and self.has_seen(essay))]
-        opinions = remembered(self.digest, Opinion, essays, self._opinions) if real else self._opinions(essays)
+        compute = partial(self._opinions, tasks)
+        opinions = remembered(self._key(tasks), Opinion, essays, compute) if real else compute(essays)
         return [replace(e, measured=levels, flags=flags) for e, (levels, flags) in zip(essays, opinions, strict=True)]
 
-    def _opinions(self, essays: Sequence[Essay]) -> list[Opinion]:
-        order = sorted(range(len(essays)), key=lambda place: essays[place].task)
-        starts, found = range(0, len(essays), _BLOCK), dict[int, Essay]()
-        with progress(f"Scoring with {self.name}", len(starts)) as advance:
-            for start in starts:
-                block = order[start : start + _BLOCK]
-                found |= dict(zip(block, measure(self.scorer, [essays[place] for place in block]), strict=True))
+    def _key(self, tasks: Mapping[str, Task]) -> str:
+        """A general scorer reads the task, and one id may stand for another task tomorrow."""
+        if not isinstance(self.scorer, GeneralScorer):
+            return self.digest
+        return hashlib.sha256(f"{self.digest} {list(tasks.values())}".encode(errors="replace")).hexdigest()
+
+    def _opinions(self, tasks: Mapping[str, Task], essays: Sequence[Essay]) -> list[Opinion]:
+        groups = by_task(essays).values()
+        blocks = [group[start : start + _BLOCK] for group in groups for start in range(0, len(group), _BLOCK)]
+        found: dict[tuple[str, str], Opinion] = {}
+        with progress(f"Scoring with {self.name}", len(blocks)) as advance:
+            for block in blocks:
+                task = tasks[block[0].task]
+                scorer = self.scorer.for_task(task) if isinstance(self.scorer, GeneralScorer) else self.scorer
+                found |= {(e.task, e.text): (e.measured, e.flags) for e in measure(scorer, block)}
                 advance()
-        return [(found[place].measured, found[place].flags) for place in range(len(essays))]
+        return [found[essay.task, essay.text] for essay in essays]
+
+
+def general_verifier(verifier: Panelist, tasks: Mapping[str, Task]) -> list[Panelist]:
+    """The general scorer, which picks drafts on the tasks that the verifier never learned."""
+    new = frozenset(name for name, task in tasks.items() if not verifier.knows(task))
+    if not new or isinstance(verifier.scorer, GeneralScorer):
+        return []
+    return [replace(Panelist.load("general verifier", builtin.GENERAL_SCORER, "verifier"), only=new)]
 
 
 def named_judges(folders: Sequence[Path]) -> list[Panelist]:
@@ -87,16 +112,22 @@ def named_judges(folders: Sequence[Path]) -> list[Panelist]:
     ]
 
 
-def default_judges(corpus: Corpus, fold: int, encoder: str) -> tuple[list[Panelist], list[LeftOut]]:
+def default_judges(corpus: Corpus, settings: EvaluateOptions) -> tuple[list[Panelist], list[LeftOut]]:
     """Writers learn from the train split and real essays come from the test split, so judges get the dev split."""
-    corpus, judges, left_out = _learnable(corpus, fold), [], []
+    fold, judges, left_out = settings.fold, [], []
+    corpus = _learnable(corpus, fold)
     if not corpus.tasks:
-        why = f"No task has the {MIN_ESSAYS_A_TASK} essays in the dev split that a judge needs. Use a larger corpus."
+        why = f"No rubric has the {MIN_ESSAYS_A_RUBRIC} dev essays that a judge needs. Use a larger corpus."
         return [], [LeftOut(what="independent judges", why=why)]
-    for kind in DEFAULT_KINDS:
-        options = {"base": encoder} if kind == "encoder" else {}
-        folder = judge_folder(corpus, fold, kind, options)
+    english = all(task.language == ENGLISH for task in corpus.tasks.values())
+    if not english:
+        left_out.append(LeftOut(what="the linguistic judge", why="It knows only English. A fast one takes its place."))
+    for kind in DEFAULT_KINDS if english else _KINDS_IN_OTHER_LANGUAGES:
         try:
+            options = {"base": settings.encoder_for(corpus.tasks.values())} if kind == "encoder" else {}
+            folder = judge_folder(corpus, fold, kind, options)
+            if kind == "encoder" and not settings.train_encoder and not _is_trained(folder):
+                raise SwimError("It is not trained yet. Leave out --no-train-encoder to train it.")
             _train_once(corpus, fold, folder, kind, options)
             judges.append(Panelist.load(kind, folder))
         except SwimError as error:
@@ -113,14 +144,18 @@ def judge_folder(corpus: Corpus, fold: int, kind: str, options: Mapping[str, str
 
 
 def _learnable(corpus: Corpus, fold: int) -> Corpus:
-    groups = by_task(corpus.split(fold, "dev"))
-    tasks = {name: task for name, task in corpus.tasks.items() if len(groups.get(name, [])) >= MIN_ESSAYS_A_TASK}
+    tasks = learnable(corpus.tasks, corpus.split(fold, "dev"))
     return replace(corpus, tasks=tasks, essays=[essay for essay in corpus.essays if essay.task in tasks])
+
+
+def _is_trained(folder: Path) -> bool:
+    return (folder / "scorer.json").exists() and not is_unfinished(folder)
 
 
 def _train_once(corpus: Corpus, fold: int, folder: Path, kind: str, options: Mapping[str, str]) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if is_unfinished(folder) or not (folder / "scorer.json").exists():
-            say(f"Training the {kind} judge on the dev split. It is kept in {folder} for later runs.")
+        if not _is_trained(folder):
+            slow = " It is slow on a CPU; --no-train-encoder goes without it." * (kind == "encoder")
+            say(f"Training the {kind} judge on the dev split. It is kept in {folder} for later runs.{slow}")
             train_scorer(corpus, fold, folder, kind, "dev", options)

@@ -6,7 +6,10 @@ from swim.agreement import MIN_ESSAYS_AT_FIXED_LENGTH
 from swim.essay import Essay
 from swim.evaluation.movement import MIN_ESSAYS_A_TRAIT
 from swim.evaluation.results import LeftOut, Sample
+from swim.task import Task
+from swim.text.language import is_english
 
+_TASKS_NAMED = 8
 NO_CORPUS = LeftOut(
     what="all that needs real essays: trained judges, the real reference, the detector and copying",
     why="No corpus was named. Make one with `swim import`, and give --corpus.",
@@ -32,8 +35,16 @@ def of_run(
     return found
 
 
+def of_language(essays: Sequence[Essay], tasks: Mapping[str, Task]) -> list[LeftOut]:
+    count = sum(not is_english(essay.text, tasks[essay.task].language) for essay in essays)
+    what = f"errors, clauses and depth, for the {count:,} of {len(essays):,} essays that are not in English"
+    return [LeftOut(what=what, why="The checker and the parser know only English.")] if count else []
+
+
 def _without(tasks: set[str], essays: Sequence[Essay]) -> str:
-    return ", ".join(sorted(tasks - {essay.task for essay in essays}))
+    lacking = sorted(tasks - {essay.task for essay in essays})
+    more = len(lacking) - _TASKS_NAMED
+    return ", ".join(lacking[:_TASKS_NAMED]) + f" and {more} more" * (more > 0)
 
 
 def of_sample(sample: Sample) -> list[LeftOut]:

@@ -12,9 +12,9 @@ from swim.agreement import resampled_sums
 from swim.essay import Essay
 from swim.evaluation.bootstrap import Bootstrap, figure
 from swim.evaluation.results import Cohort, Comparison, Realism
-from swim.rubric import OVERALL
+from swim.rubric import OVERALL, Profile
 from swim.task import Task
-from swim.text.analysis import Analyser, Analysis
+from swim.text.analysis import ANY_LANGUAGE, Analyser, Analysis
 
 COHORTS = ("low", "high", "all")
 _TOLERANCE = 1e-9
@@ -36,20 +36,29 @@ class _Sample:
 
 def overall_share(essay: Essay, tasks: Mapping[str, Task]) -> float | None:
     """Overall from 0 to 1, as asked or else as rated; for a profile without Overall, the mean of its traits."""
-    shares = tasks[essay.task].rubric.normalise(essay.target or essay.ratings)
+    return share_of(essay.target or essay.ratings, tasks[essay.task])
+
+
+def share_of(profile: Profile, task: Task) -> float | None:
+    shares = task.rubric.normalise(profile)
     return shares.get(OVERALL, fmean(shares.values())) if shares else None
 
 
 def compare(
     analysed: Analysed, real_analysed: Analysed, tasks: Mapping[str, Task], analyser: Analyser, bootstrap: Bootstrap
 ) -> Realism:
-    """Real essays are weighted so that each task has the same share of a cohort as it has in the run."""
-    names = analyser.measures
+    """Real essays are weighted so that each task has the same share of a cohort as it has in the run.
+
+    Of a run in several languages, only the English essays count.
+    """
+    analysed = list(analysed)
+    in_english = any(found.measures.keys() - ANY_LANGUAGE for _, found in analysed)
+    names = analyser.measures if in_english else list(ANY_LANGUAGE)
     run, real = (
         [
             _Sample(essay.task, overall_share(essay, tasks), [found.measures[name] for name in names])
             for essay, found in side
-            if found.measures
+            if found.measures.keys() >= set(names)
         ]
         for side in (analysed, real_analysed)
     )

@@ -16,7 +16,7 @@ from swim.writing.card import WriterCard
 
 class Reference:
     def __init__(self, corpus: Corpus, fold: int) -> None:
-        self.corpus, self._fold = corpus, fold
+        self.corpus, self._fold = corpus.real(), fold
         test = [replace(essay, target=essay.ratings) for essay in corpus.split(fold, "test") if has_words(essay.text)]
         # One order for every evaluation, so that its samples of them are the ones in the cache.
         self._test = random.Random(0).sample(test, len(test))

@@ -39,6 +39,8 @@ class TaskInfo(Part):
     title: str
     levels: dict[str, list[int | float]]
     """Each trait's whole scale. Counts and confusion matrices follow this order."""
+    pooled: list[str] = []
+    """For a pool, the small tasks with one rubric that judges' figures and cohorts take as one."""
 
 
 class Source(Part):
@@ -117,7 +119,7 @@ class Judged(Part):
     levels: dict[str, dict[str, list[int]]]
     """By task and trait, how many essays the judge put at each level, with or without a target."""
     mean_overall: Figure
-    """From 0 to 1."""
+    """From 0 to 1. Without Overall, the mean of the traits."""
     flags: dict[str, int]
     """Essays that the judge took for no answer to the task, by cause."""
 
@@ -234,6 +236,8 @@ class Detector(Part):
     overused: list[Phrase]
     underused: list[Phrase]
     measures: list[Tell]
+    across_tasks: int = 0
+    """Pairs whose essays answer different tasks of one pool."""
 
 
 class Shown(Part):

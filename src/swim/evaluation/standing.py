@@ -20,14 +20,13 @@ def standings(
     cards: Sequence[WriterCard | None],
 ) -> dict[str, Standing]:
     """`cards` has one entry for each writer of the run: None where nothing is known of it."""
-    carried = {(essay.task, essay.text): essay.measured for essay in essays if essay.measured}
+    picked = [essay for essay in essays if essay.candidates != 1]
+    carried = {(essay.task, essay.text): essay.measured for essay in picked if essay.measured}
     matches = {name: _matches(carried, some) for name, some in judged.items()}
     present = [judge for judge in judges if judge.name in judged]
     by_verifier = any(judge.role == "verifier" and _mostly(matches[judge.name]) for judge in present)
-    return {
-        judge.name: _standing(judge, judged[judge.name], _picked(judge, matches[judge.name], by_verifier), cards)
-        for judge in present
-    }
+    pickers = {judge.name: _picked(judge, matches[judge.name], by_verifier) if picked else False for judge in present}
+    return {judge.name: _standing(judge, judged[judge.name], pickers[judge.name], cards) for judge in present}
 
 
 def _matches(carried: Mapping[tuple[str, str], Mapping[str, float]], judged: Sequence[Essay]) -> list[bool]:

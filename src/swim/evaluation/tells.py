@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swim.evaluation.results import Phrase, Tell
-from swim.text.style import measure_style
+from swim.text.language import is_english
+from swim.text.style import Style, measure_style
 from swim.text.words import WORD, word_count
 
 _SHOWN = 8
@@ -23,7 +24,9 @@ _MEASURES = {
     "sentence": "words a sentence",
     "linking": "linking phrases per 100 words",
     "variety": "variety of words (MATTR)",
+    "words": "words",
 }
+_ANY_LANGUAGE = ("sentence", "variety", "words")
 
 
 def auc(positive: NDArray[np.float64], negative: NDArray[np.float64]) -> float:
@@ -54,15 +57,17 @@ def _phrases(text: str) -> set[str]:
     return {*tokens, *map(" ".join, pairwise(tokens))}
 
 
-def telling_measures(run: Sequence[str], real: Sequence[str]) -> list[Tell]:
-    ours, theirs = (np.array(list(map(_measures, texts))).T for texts in (run, real))
-    tells = [
-        Tell(measure=name, auc=0.5 + abs(auc(first, second) - 0.5), run=first.mean(), real=second.mean())
-        for name, first, second in zip([*_MEASURES.values(), "words"], ours, theirs, strict=True)
-    ]
+def telling_measures(run: Sequence[str], real: Sequence[str], language: str) -> list[Tell]:
+    ours, theirs = ([_measures(text, language) for text in texts] for texts in (run, real))
+    tells = []
+    for name, title in _MEASURES.items():
+        first, second = (np.array([one[name] for one in side if name in one], float) for side in (ours, theirs))
+        if len(first) and len(second):
+            power = 0.5 + abs(auc(first, second) - 0.5)
+            tells.append(Tell(measure=title, auc=power, run=first.mean(), real=second.mean()))
     return sorted(tells, key=lambda tell: -tell.auc)
 
 
-def _measures(text: str) -> list[float]:
-    style = measure_style(text)
-    return [*(style[name] for name in _MEASURES), word_count(text)]
+def _measures(text: str, language: str) -> Style:
+    found = measure_style(text) | {"words": word_count(text)}
+    return found if is_english(text, language) else {name: found[name] for name in _ANY_LANGUAGE}

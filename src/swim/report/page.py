@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from swim.errors import require_extra
 from swim.evaluation.results import Results
 from swim.report import plots, wording
 from swim.report.series import Lineup
@@ -12,18 +11,22 @@ from swim.storage import staged
 
 def write_report(results: Results, path: str | Path) -> Path:
     """Draw the results at `path`. To draw saved ones again: `write_report(Results.load(folder), path)`."""
-    require_extra("evaluate", "jinja2")
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+    render("report.html", Path(path), verdict=verdict, results=results, lineup=Lineup(results))
+    return Path(path)
+
+
+def render(template: str, path: Path, package: str = "swim.report", **values: object) -> None:
+    """Draw a template of `package`, which may use the report's own, at `path`."""
+    from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
     templates = Environment(
-        loader=PackageLoader("swim.report"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("swim.report")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.filters.update(wording.FILTERS)
-    templates.globals.update(plots=plots, wording=wording, verdict=verdict, results=results, lineup=Lineup(results))
-    with staged(Path(path)) as scratch:
-        scratch.write_text(templates.get_template("report.html").render(), "utf-8", errors="replace")
-    return Path(path)
+    templates.globals.update(plots=plots, wording=wording, **values)
+    with staged(path) as scratch:
+        scratch.write_text(templates.get_template(template).render(), "utf-8", errors="replace")

@@ -49,6 +49,9 @@ class Lineup:
             Series(REAL if len(reals) == 1 else f"{REAL}, for {name}", REAL_COLOUR, real)
             for real, name in zip(reals, names, strict=True)
         ]
+        pooled = {name for info in results.tasks.values() for name in info.pooled}
+        self.tasks = {name: info for name, info in results.tasks.items() if name not in pooled}
+        """A pool stands in place of its tasks."""
         headlines = [run.headline for run in results.runs if run.headline]
         judges = [judge.name for judge in results.judges]
         self.judge = max(judges, key=headlines.count, default=None)
@@ -82,6 +85,9 @@ class Lineup:
                 groups.setdefault(f"{kind} detector", []).append(Dot(series.label, series.colour, figure))
         return list(groups.items())
 
+    def has(self, measure: str) -> bool:
+        return any(measure in run.realism.cohorts["all"].measures for run in self._results.runs)
+
     def by_cohort(self, measure: str) -> Groups:
         """Real essays are weighted to match each run, so each has its own, unless they come out the same."""
         groups = []
@@ -98,7 +104,10 @@ class Lineup:
         return groups
 
     def lengths(self, task: str) -> Histogram:
-        return plots.length_histogram([(s.colour, s.sample.lengths.words.get(task, [])) for s in reversed(self.all)])
+        tasks = self._results.tasks[task].pooled or [task]
+        return plots.length_histogram(
+            [(s.colour, [n for one in tasks for n in s.sample.lengths.words.get(one, [])]) for s in reversed(self.all)]
+        )
 
     def scores(self, task: str) -> tuple[str, Histogram]:
         """The judge's levels on Overall, or on the first trait of a task that has no Overall."""

@@ -49,10 +49,11 @@ def _alignment(run: Run, results: Results) -> Iterator[tuple[str, str]]:
     alignment = run.judged[run.headline].alignment if run.headline else None
     if run.headline is None or alignment is None:
         name, found = next((name, judged.alignment) for name, judged in run.judged.items() if judged.alignment)
+        doubt = "never gives the headline" if run.standing[name].verdict == "independent" else "may flatter the writer"
         yield (
             f"{unknown} not independently established.",
             f"Trait-level QWK is {with_interval(found.trait_qwk)} on {counted(found.essays, 'essay')} under "
-            f"“{name}”, which may flatter the writer. {run.standing[name].reason}",
+            f"“{name}”, which {doubt}. {run.standing[name].reason}",
         )
         return
     if alignment.trait_qwk.value is None:
@@ -63,6 +64,8 @@ def _alignment(run: Run, results: Results) -> Iterator[tuple[str, str]]:
         f"Trait-level QWK is {with_interval(alignment.trait_qwk)} on {counted(alignment.essays, 'essay')} under the "
         f"judge “{run.headline}”, and {number(alignment.fixed_length_qwk.value)} with length held fixed."
     ]
+    if pools := [name for name in alignment.cells if results.tasks[name].pooled]:
+        figures.append(f"Small tasks with one rubric count as one ({listed(pools)}).")
     if (real := _qwk(run.real, run.headline)) is not None:
         figures.append(f"Real essays reach {number(real)} under that judge.")
     for judge in results.judges:
@@ -77,10 +80,11 @@ def _detection(run: Run) -> Iterator[tuple[str, str]]:
     if run.detector is None or run.detector.auc.value is None:
         yield "Whether they pass for real students’ essays is not measured.", ""
         return
-    auc, pairs = run.detector.auc, run.detector.pairs
+    auc, pairs, crossing = run.detector.auc, run.detector.pairs, run.detector.across_tasks
+    across = f" In {crossing:,} of them the two essays answer different tasks, which can raise it."
     yield (
         f"{_band(auc, pairs, _TELLING) or 'There are too few essays to judge whether they pass for real ones'}.",
-        f"Its AUC is {with_interval(auc)} on {counted(pairs, 'pair')}, where 0.5 is chance.",
+        f"Its AUC is {with_interval(auc)} on {counted(pairs, 'pair')}, where 0.5 is chance." + across * bool(crossing),
     )
 
 
@@ -100,6 +104,8 @@ def _errors(run: Run) -> Iterator[tuple[str, str]]:
     names = [name for name, cohort in cohorts.items() if name != "all" and _is_comparable(cohort)]
     for name in names or [name for name, cohort in cohorts.items() if name == "all" and cohort.measures]:
         errors = {kind: cohorts[name].measures[kind] for kind in KINDS if kind in cohorts[name].measures}
+        if not errors:
+            continue
         rates = listed(
             [
                 f"{kind} {number(error.run.value)}" + (f" against {number(error.real.value)}" if error.real else "")

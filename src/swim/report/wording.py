@@ -16,7 +16,7 @@ MEASURES = {
 }
 """Each realism measure's title, and the decimals that it deserves."""
 COHORTS = {"low": "Weak writers", "high": "Strong writers", "all": "All writers"}
-ROLES = {"judge": "", "length": "sees only length", "verifier": "picks drafts"}
+ROLES = {"judge": "", "length": "sees only length", "verifier": "the writer’s own scorer"}
 
 
 def number(value: float | None, digits: int = 2) -> str:

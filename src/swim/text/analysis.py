@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,9 @@ from pydantic import BaseModel
 
 from swim.errors import SwimError
 from swim.progress import progress
+from swim.task import ENGLISH
 from swim.text.checker import check
+from swim.text.language import is_english
 from swim.text.languagetool import check_remotely, server_version
 from swim.text.masking import Masked
 from swim.text.mistakes import KINDS, Mistake
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 MEASURES = (*KINDS, "mattr", "clauses", "depth")
 """The first three are errors per 100 words; `clauses` and `depth` are per sentence."""
+ANY_LANGUAGE = ("mattr",)
 _CHARACTERS_PER_BATCH = 50_000  # bounds the parser's memory
 
 
@@ -39,6 +43,7 @@ class Analyser:
     """Mistakes come from the embedded checker, or from the LanguageTool server at the address given.
 
     Without spaCy's model it takes the `measures` that need no parse, and `no_parser` says how to get the rest.
+    It knows only English: a text in another language gets no mistakes, and only the measures of `ANY_LANGUAGE`.
     """
 
     def __init__(self, languagetool: str | None = None) -> None:
@@ -55,7 +60,13 @@ class Analyser:
         self.key = hashlib.sha256(" ".join(tools).encode() + sources).hexdigest()
         """Changes whenever `analyse` might give other results."""
 
-    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
+    def analyse(self, texts: Sequence[str], languages: Sequence[str] | None = None) -> list[Analysis]:
+        """`languages` are those of the texts' tasks."""
+        english = list(map(is_english, texts, languages or [ENGLISH] * len(texts)))
+        checked = iter(self._checked(list(compress(texts, english))))
+        return [next(checked) if known else _unchecked(text) for text, known in zip(texts, english, strict=True)]
+
+    def _checked(self, texts: Sequence[str]) -> list[Analysis]:
         masks = [Masked(text) for text in texts]
         masked = [mask.text for mask in masks]
         remote = check_remotely(masked, self.languagetool) if self.languagetool else None
@@ -79,9 +90,14 @@ class Analyser:
         if not count or structure is None:
             return {}
         errors = Counter(mistake.kind for mistake in mistakes)
-        values = [
-            *(100 * errors[kind] / count for kind in KINDS),
-            mattr(words(without_marks(text).lower())),
-            *structure,
-        ]
+        values = [*(100 * errors[kind] / count for kind in KINDS), _variety(text), *structure]
         return {name: value for name, value in zip(MEASURES, values, strict=True) if name in self.measures}
+
+
+def _variety(text: str) -> float:
+    return mattr(words(without_marks(text).lower()))
+
+
+def _unchecked(text: str) -> Analysis:
+    count = Masked(text).own_words
+    return Analysis(words=count, measures={"mattr": _variety(text)} if count else {}, mistakes=[])

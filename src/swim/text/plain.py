@@ -28,21 +28,33 @@ def has_words(text: str) -> bool:
     return bool(WORD.search(TRANSCRIBER_MARK.sub(" ", PLACEHOLDER.sub(" ", text))))
 
 
-def blind(text: str) -> str:
-    """Also without names and numbers, which an anonymiser hides, and with regular spacing.
+def regular(text: str) -> str:
+    """Plain, and with regular spacing and marks."""
+    return _evenly_spaced(plain(_not_in_capitals(text).translate(_LOOKALIKES)))
+
+
+def _not_in_capitals(text: str) -> str:
+    return text.lower() if text.isupper() else text
+
+
+def _evenly_spaced(text: str) -> str:
+    return _DASH.sub("-", _SQUEEZED_MARK.sub(" ", _LOOSE_MARK.sub("", text)))
+
+
+def blind(text: str, gap: str = "") -> str:
+    """Regular, and with `gap` in place of names and numbers, which an anonymiser hides.
 
     A name is a capitalised word inside a sentence, or an uncommon one that also stands so elsewhere in the text.
     """
-    text = PLACEHOLDER.sub(_MASK, text.lower() if text.isupper() else text)
-    text = _NUMBER.sub(_MASK, plain(text.translate(_LOOKALIKES)))
-    text = _DASH.sub("-", _SQUEEZED_MARK.sub(" ", _LOOSE_MARK.sub("", text)))
+    text = PLACEHOLDER.sub(_MASK, _not_in_capitals(text))
+    text = _evenly_spaced(_NUMBER.sub(_MASK, plain(text.translate(_LOOKALIKES))))
     names = {found[0] for found in _CAPITALISED.finditer(text) if not _opens_a_sentence(found)}
 
     def mask(found: re.Match[str]) -> str:
         kept = found[0] not in names or (zipf(found[0].lower()) > _OPENER_ZIPF and _opens_a_sentence(found))
         return found[0] if kept else _MASK
 
-    return _MASKS.sub("", _CAPITALISED.sub(mask, text)).strip()
+    return _MASKS.sub(gap, _CAPITALISED.sub(mask, text)).strip()
 
 
 def _opens_a_sentence(word: re.Match[str]) -> bool:
