@@ -130,12 +130,13 @@ def test_examples_come_from_tasks_with_the_same_rubric(corpus_folder):
     assert preview.system.count("<example>") == 3
 
 
-def test_another_language_is_refused_by_the_built_in_writer_and_told_to_a_prompted_one(cli):
-    refused = cli("write", "--prompt", PORTUGUESE)
+@pytest.mark.parametrize(("prompt", "told"), [(PORTUGUESE, "code is 'pt'"), ("写一个故事。", "language of the task")])
+def test_another_language_is_refused_by_the_built_in_writer_and_told_to_a_prompted_one(prompt, told, cli):
+    refused = cli("write", "--prompt", prompt)
     assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
     assert "writes only English" in refused.stderr
-    result = cli("write", "--prompt", PORTUGUESE, "--model", "openai:m", "--dry-run", "--json")
-    assert "code is 'pt'" in json.loads(result.stdout)["system"]
+    result = cli("write", "--prompt", prompt, "--model", "openai:m", "--dry-run", "--json")
+    assert told in json.loads(result.stdout)["system"]
     assert "stand aside" in result.stderr
 
 

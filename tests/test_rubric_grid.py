@@ -116,6 +116,7 @@ def test_a_holistic_rubric_is_the_overall_trait(tmp_path):
         ([], "found no rubric"),
         (headed("Seed", "Sprout", "Bud", "Bloom"), "Number the levels"),
         (headed("Seed", "Developing", "Proficient", "Exemplary"), "cannot tell which level 'Seed' is"),
+        ([[*row[1:], row[0]] for row in CLEAN], "Put the traits' names first"),
         (headed(1, 2, 3, 3), "two headings give the level 3"),
         ([*CLEAN, CLEAN[2]], "two traits are named 'grammar'"),
         ([*CLEAN[:2], [*CLEAN[2], "and no more"]], "'and no more' is under no level"),

@@ -9,7 +9,8 @@ _NUMBER = r"\d+(?:[.,]\d+)?"
 _POINTS = re.compile(rf"({_NUMBER})(?:\s*%?\s*(?:[-\u2010-\u2015]|to)\s*({_NUMBER}))?")
 LABELS = r"levels?|scores?|scoring|points?|pts?|marks?|bands?|grade|ratings?|n[ií]vel|pontos?|of"
 _NO_LEVEL = re.compile(
-    r"(?:weight|comment|note|total|max|feedback|description|definition|standards?$|student|teacher|self|peer)", re.I
+    r"(?:weight|comment|remark|note|total|max|feedback|description|definition|standards?$|student|teacher|self|peer)",
+    re.I,
 )
 _MAX_NAME_WORDS = 6
 _FILLER = r"\b(?:the|expectations?|standards?|level|grade|criteria|work|performance)\b"
@@ -29,7 +30,7 @@ _RANKS = (
 @dataclass(frozen=True)
 class Heading:
     points: tuple[float, ...]
-    """None for a bare name, one number, or the ends of a range."""
+    """No number for a bare name, one number, or the ends of a range."""
     name: str
 
 

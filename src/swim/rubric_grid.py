@@ -18,7 +18,8 @@ MAX_GRID_BYTES = 5_000_000
 MAX_GRID_SIDE = 200
 _HEADER_SEARCH_ROWS = 30
 _MAX_NAME_WORDS = 7
-_CORNER = re.compile(rf"|{LABELS}|criteri\w+|traits?|categor\w+|name|label|performance", re.I)
+_TRAITS = r"criteri\w+|traits?|categor\w+"
+_CORNER = re.compile(rf"|{LABELS}|{_TRAITS}|name|label|performance", re.I)
 _NO_TRAIT = re.compile(r"descript(?:ion|or)s?|criteri(?:a|on)")
 
 _Lines = list[list[str]]
@@ -171,7 +172,9 @@ def _refuse_stray_columns(grid: _Grid) -> None:
     rows, numbered = grid.rows, any(heading.points for heading in grid.levels.values())
     for column in range(grid.name_column + 1, len(grid.header)):
         heading, texts = grid.header[column], [row[column] for row in rows if _has_words(row[column])]
-        gloss = numbered and column < min(grid.levels) and not re.search(r"\d", heading) and rank(heading) is None
+        if texts and column > min(grid.levels) and re.fullmatch(_TRAITS, heading, re.I):
+            raise SwimError(f"'{heading}' comes after the levels. Put the traits' names first.")
+        gloss = numbered and heading and not re.search(r"\d", heading) and rank(heading) is None
         if column in grid.levels or is_aside(heading) or gloss or not texts:
             continue
         if heading:

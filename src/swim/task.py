@@ -10,6 +10,7 @@ from swim.errors import SwimError
 from swim.rubric import Rubric, Scale, Trait
 
 ENGLISH = "en"
+UNDETERMINED = "und"  # ISO 639's code for it
 KINDS = ("argument", "explanation", "story", "passage")
 MAX_PROMPT_CHARACTERS = 4_000
 MAX_PASSAGE_CHARACTERS = 50_000

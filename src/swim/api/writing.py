@@ -14,10 +14,9 @@ from swim.essay import Essay
 from swim.essay_files import check_output, save_essays
 from swim.task import Task, language_part
 from swim.task_lookup import GivenTask, resolve_task
-from swim.text.language import language_of
 from swim.writing.brief import Brief
 from swim.writing.loop import WritingFailed, write_essays
-from swim.writing.new_tasks import writer_for
+from swim.writing.new_tasks import language_read, writer_for
 from swim.writing.options import WriteOptions
 from swim.writing.orders import Order, check_count, checked_student, given_profile, orders_from_file
 from swim.writing.preview import Preview, previews
@@ -58,8 +57,7 @@ class WritingJob:
         writer = kept_writer(WriteOptions.of(**options))
         found = resolve_task(task, writer.tasks, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
         if found and prompt is not None:
-            spoken = language_part(language) if language else language_of(f"{found.prompt} {found.passage}")
-            found = replace(found, language=spoken or found.language)
+            found = replace(found, language=language_part(language) if language else language_read(found))
         elif language is not None:
             raise SwimError("--language goes with --prompt. Give a prompt, or set language in a task file.")
         self._asked = task if prompt is None else found, profile, n, class_size, profiles

@@ -1,5 +1,6 @@
 """A writer for tasks that it never saw. It shares the loaded model, and changes nothing in its parent."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ from swim.errors import SwimError
 from swim.progress import say
 from swim.scoring.kinds import scorer_for
 from swim.scoring.protocol import Score, Scorer, ScorerCard
-from swim.task import ENGLISH, Task
+from swim.task import ENGLISH, UNDETERMINED, Task
 from swim.text.language import language_of
 from swim.writing.borrowing import borrowed, most_similar
 from swim.writing.card import BUILTIN_NAME
@@ -54,19 +55,26 @@ def writer_for(writer: Writer, tasks: Iterable[Task]) -> Writer:
     return replace(derived, render=prompter, guard=prompter.guard if writer.options.provider else writer.guard)
 
 
+def language_read(task: Task) -> str:
+    """The language of the prompt and passage. Where too few words tell, another script is still not English."""
+    text = f"{task.prompt} {task.passage}"
+    latin = [unicodedata.name(letter, "").startswith("LATIN") for letter in text if letter.isalpha()]
+    return language_of(text) or (UNDETERMINED if 2 * sum(latin) < len(latin) else task.language)
+
+
 def _check_language(writer: Writer, task: Task) -> None:
     """A trained writer can neither write nor read a language that it never saw."""
-    read = language_of(f"{task.prompt} {task.passage}") or task.language
+    read = language_read(task)
     if writer.options.provider:
         if task.language == ENGLISH != read:
-            say(f'{task.id}: its essays will be in English. For the language of its prompt, set language = "{read}".')
+            say(f"{task.id}: its prompt is not in English, but its essays will be. `language` sets theirs.")
         return
     learned = {known.language for known in writer.tasks.values()}
-    if unlearned := [language for language in (task.language, read) if language not in learned]:
+    if task.language not in learned or (learned == {ENGLISH} and read != ENGLISH):
         who = "The built-in writer" if writer.name == BUILTIN_NAME else writer.name
         languages = " and ".join("English" if code == ENGLISH else f"'{code}'" for code in sorted(learned))
         raise SwimError(
-            f"{who} writes only {languages}, and {task.id} is in '{unlearned[0]}'. Prompt a model (--model hf:NAME, "
+            f"{who} writes only {languages}, and {task.id} is in another language. Prompt a model (--model hf:NAME, "
             "openai:NAME or anthropic:NAME), or train a writer on essays in that language."
         )
 

@@ -16,7 +16,7 @@ from swim.rubric import Profile, Rubric
 from swim.task import Task
 
 GRID = np.linspace(0, 1, 25)
-_QUANTILES = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.97, 0.99])
+QUANTILES = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.97, 0.99])
 _NEIGHBOURS = 15
 ENOUGH_TO_STAND_ALONE = 150
 _ESSAYS_TO_HALF_TRUST = 3  # a task's own length counts by half where it has so few essays
@@ -130,7 +130,7 @@ class Population:
         return self._value_at(measure, driving_level(measure, self.rubric, profile), NormalDist().cdf(deviation))
 
     def _value_at(self, measure: str, level: float, rank: float) -> float:
-        along_grid = [np.interp(rank, _QUANTILES, row) for row in self.quantiles[measure]]
+        along_grid = [np.interp(rank, QUANTILES, row) for row in self.quantiles[measure]]
         return float(np.interp(level, GRID, along_grid))
 
 
@@ -170,4 +170,4 @@ def _pooled(rubric: Rubric, pool: Sequence[_Measured]) -> tuple[Population, dict
 def _quantiles_near(point: float, levels: np.ndarray, values: np.ndarray) -> list[float]:
     distances = np.abs(levels - point)
     reach = max(np.sort(distances)[:_NEIGHBOURS][-1], 0.025) + 1e-9
-    return [round(value, 3) for value in np.quantile(values[distances <= reach], _QUANTILES).tolist()]
+    return [round(value, 3) for value in np.quantile(values[distances <= reach], QUANTILES).tolist()]

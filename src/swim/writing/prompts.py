@@ -7,7 +7,7 @@ from typing import Literal
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.rubric import OVERALL, Profile, Trait
-from swim.task import ENGLISH, Task
+from swim.task import ENGLISH, UNDETERMINED, Task
 from swim.writing.brief import Brief
 
 Strategy = Literal["ctp", "srlp"]
@@ -38,7 +38,8 @@ def chat_prompt(
         system.append(_tagged("reading", reading))
     system.append(_tagged("task", task.prompt))
     if task.language != ENGLISH:
-        system.append(f"Write the essay in the language whose ISO 639 code is '{task.language}', not in English.")
+        named = "of the task" if task.language == UNDETERMINED else f"whose ISO 639 code is '{task.language}'"
+        system.append(f"Write the essay in the language {named}, not in English.")
     if strategy == "ctp" and (contrasts := [_contrast(trait) for trait in traits if trait.strong or trait.weak]):
         system.append("\n".join(["What the scores mean:", *contrasts]))
     if examples:
