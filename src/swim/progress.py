@@ -5,12 +5,26 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 _SECONDS_BETWEEN_LINES = 15
 
 Watcher = Callable[[str, int, int], None]
-_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@dataclass
+class _Watch:
+    watcher: Watcher
+    last: tuple[str, int, int] = ("", 0, 1)
+
+    def __call__(self, *step: Any) -> None:
+        self.last = step or self.last
+        self.watcher(*self.last)
+
+
+_watcher: ContextVar[_Watch | None] = ContextVar("watcher", default=None)
 
 
 def say(message: str) -> None:
@@ -20,11 +34,16 @@ def say(message: str) -> None:
 @contextmanager
 def watched(watcher: Watcher) -> Iterator[None]:
     """In this block, progress goes to `watcher(label, done, total)`. What it raises stops the work."""
-    token = _watcher.set(watcher)
+    token = _watcher.set(_Watch(watcher))
     try:
         yield
     finally:
         _watcher.reset(token)
+
+
+def pulse() -> Callable[[], None]:
+    """A function for any thread to call between steps, so that this thread's watcher can stop or hold the work."""
+    return _watcher.get() or (lambda: None)
 
 
 @contextmanager

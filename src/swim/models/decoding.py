@@ -80,6 +80,7 @@ class Draft:
                 self._opening.append(token)
                 self._record(token)
             self._opening += self._cue()
+        self._given = len(self._text_tokens)
 
     def _cue(self) -> list[int]:
         pacer, words = self.vocabulary.pacer, self.request.words
@@ -151,6 +152,8 @@ class Draft:
         return bias
 
     def reply(self) -> Reply:
-        if not self.ended:
-            return Reply(failure=f"cut off at {self.request.max_tokens} tokens")
-        return Reply(self.vocabulary.tokenizer.decode(self._text_tokens).strip())
+        text = self.vocabulary.tokenizer.decode(self._text_tokens[self._given :]).strip()
+        if self.ended:
+            return Reply(text)
+        # A few more sentences are of use to a revision. Half an essay is not.
+        return Reply(text if self.request.opening else "", f"cut off at {self.request.max_tokens} tokens")

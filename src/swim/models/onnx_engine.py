@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from swim.errors import SwimError
 from swim.models.decoding import Draft, Vocabulary
 from swim.models.protocol import Advance, Reply, Request
+from swim.progress import pulse
 
 _CACHE_BYTES_A_CORE = 400_000_000
 _MAX_BATCH = 32
@@ -91,13 +92,13 @@ class OnnxEngine:
             )
         # A batch on each core is faster, unless batches are so small that fetching the weights is most of the work.
         workers, threads = (self.cores, 1) if len(rows) > _FEW_ROWS else (1, min(self.cores, _MAX_SHARING_CORES))
-        session, stop = self._session(threads), threading.Event()
+        session, stop, beat = self._session(threads), threading.Event(), pulse()
 
         def work(core: int) -> None:
             # A fixed share for each core, so that a run does not depend on which core is faster.
             waiting = deque(rows[core::workers])
             while waiting and not stop.is_set():
-                _Batch(self, session, waiting).run(advance, stop)
+                _Batch(self, session, waiting).run(advance, beat, stop)
 
         with ThreadPoolExecutor(workers) as pool:
             try:
@@ -118,15 +119,17 @@ class _Batch:
         self.rows: list[_Row] = []
         self.read: dict[tuple[int, ...], NDArray[np.int8]] = {}
 
-    def run(self, advance: Advance, stop: threading.Event) -> None:
+    def run(self, advance: Advance, beat: Advance, stop: threading.Event) -> None:
         while not stop.is_set():
             while len(self.rows) < self.slots and self.waiting and self._suits(self.waiting[0]):
                 self._start(self.waiting.popleft())
+                beat()
             if not self.rows:
                 return
             binding = self._bind(slice(0, len(self.rows)))
             while not (stop.is_set() or any(row.draft.done for row in self.rows)):
                 self._step(binding)
+                beat()
             for slot in reversed(range(len(self.rows))):
                 if self.rows[slot].draft.done:
                     self._free(slot)

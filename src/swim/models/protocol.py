@@ -32,7 +32,7 @@ class Request:
     focus: float = 0
     """How much more than others at that level the student keeps to the task's own words, in logits."""
     opening: str = ""
-    """Whole sentences that a local engine goes on from. They count in `words`, and start the reply."""
+    """Whole sentences that a local engine goes on from. They count in `words`, and the reply leaves them out."""
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,11 @@ class _Attempt:
     picker: Picker
     requests: list[Request] = field(default_factory=list)
 
+    @property
+    def student(self) -> int:
+        """The seed of the plan and the slips, which make a student's habits."""
+        return self.seed if self.order.student is None else self.order.student
+
 
 def _attempt(writer: Writer, order: Order, number: int, seed: int) -> _Attempt:
     options = writer.options
@@ -108,6 +113,7 @@ def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator
                 seed=seed,
                 writer=writer.name,
                 synthetic=True,
+                student=attempt.student,
                 candidates=attempt.picker.candidates,
             )
     if failures:
@@ -119,7 +125,7 @@ def _draft_round(writer: Writer, attempts: Sequence[_Attempt], label: str) -> No
     asked, requests = [], []
     for attempt in attempts:
         for number, lean in attempt.picker.wanted(ahead):
-            brief = brief_for(writer, attempt.order, attempt.seed, lean)
+            brief = brief_for(writer, attempt.order, attempt.student, lean)
             asked.append((attempt, (number, lean), brief))
             requests.append(request_for(writer, brief, derived_seed(attempt.seed, number), lean))
             attempt.requests.append(requests[-1])
@@ -139,9 +145,9 @@ def _judge(writer: Writer, asked: Sequence[tuple[_Attempt, Turn, Brief]], replie
             continue
         errors: list[Slip] = []
         if writer.options.plan and english:
-            text = in_paragraphs(text, attempt.seed)
+            text = in_paragraphs(text, attempt.student)
         if writer.options.slips and english:
-            text, errors = writer.students.slipper.slip(text, brief.error_rates, attempt.seed)
+            text, errors = writer.students.slipper.slip(text, brief.error_rates, attempt.student)
         usable.setdefault(brief.task.id, []).append((attempt.picker, turn, text, errors))
     for task, drafts in usable.items():
         scores = writer.scorer.score(task, [text for _, _, text, _ in drafts])

@@ -61,6 +61,8 @@ class Picker:
 
     @property
     def done(self) -> bool:
+        if self.best and not (self.best.score.flags or self.best.score.estimates):
+            return True  # nothing to pick by
         offset = self._offset()
         if self.best is None or offset is None:
             return self._weighed >= self.candidates + self.redraws
