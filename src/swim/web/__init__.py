@@ -1,0 +1,3 @@
+"""`swim serve`: a page and a JSON API for this machine alone."""
+
+DEFAULT_PORT = 8642
