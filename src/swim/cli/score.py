@@ -1,28 +1,35 @@
 """`swim score`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import swim
 from swim.cli.common import AsJson, OutFile, Overwrite, ScorerFolder
 from swim.cli.show import levels_line, printable
+from swim.cli.tasks import Grade, Kind, Passage, Prompt, TaskName, Words
 from swim.progress import say
 
 
 def score(
     essays: Annotated[Path, Argument(help="A .jsonl, .csv or .xlsx file with a 'text' column.")],
-    task: Annotated[str | None, Option(help="The task of rows that name none.")] = None,
+    task: TaskName = None,
+    prompt: Prompt = None,
+    passage: Passage = None,
+    kind: Kind = None,
+    grade: Grade = None,
+    words: Words = None,
     scorer: ScorerFolder = None,
     out: OutFile = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score essays on each trait of their task."""
+    """Score essays on each trait of their task. --task or --prompt is for rows that name none."""
     from swim.essay_files import json_line
 
-    scored = swim.score(essays, task=task, scorer=scorer, out=out, overwrite=overwrite)
+    asked: dict[str, Any] = {"prompt": prompt, "passage": passage, "kind": kind, "grade": grade, "words": words}
+    scored = swim.score(essays, task=task, **asked, scorer=scorer, out=out, overwrite=overwrite)
     if out is not None:
         say(f"Scored {len(scored):,} essays into {out}; {sum(bool(essay.flags) for essay in scored):,} flagged.")
         return

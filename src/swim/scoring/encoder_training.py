@@ -69,7 +69,7 @@ def fit(job: ScorerJob) -> dict[str, Any]:
         for name, (_, essays, shares) in rated.items():
             read = readings(encoder, [essay.text for essay in essays])
             head = {"mean": read.mean(0), "spread": read.std(0) + 1e-6}
-            heads |= under_task(name, head | fit_head(design(read, head), essays, shares, _PENALTIES))
+            heads |= under_task(name, head | fit_head(job.tasks[name], design(read, head), essays, shares, _PENALTIES))
             advance()
     save_file(heads, job.folder / HEADS_FILE)
     return {"traits": {name: traits for name, (traits, _, _) in rated.items()}, "settings": settings.model_dump()}

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from swim.scoring import forest
 from swim.scoring.features import Features, features, weighted
 from swim.scoring.protocol import Score, ScorerCard
+from swim.scoring.ridge import of_task
 from swim.scoring.screening import Screen, topicality
 from swim.task import Task
 
@@ -42,10 +43,10 @@ class _TaskScorer:
         self.scales = {name: task.rubric[name].scale for name in traits}
         self.idf = arrays["idf"].astype(np.float32)
         self.gram_weights = arrays["gram_weights"] * arrays["gram_scale"]
-        self.screen = Screen(task, arrays["topic"], float(arrays["topic_floor"][0]))
+        self.screen = Screen(task, arrays)
 
-    def score(self, found: Sequence[Features]) -> list[Score]:
-        arrays = self.arrays
+    def score(self, texts: Sequence[str]) -> list[Score]:
+        arrays, found = self.arrays, [features(text, self.task.language) for text in texts]
         surface = standardised(surface_of(found, arrays["topic"]), arrays)
         ridge = np.array([weighted(one, self.idf) @ self.gram_weights.take(one.bins, 0) for one in found])
         ridge += surface @ arrays["surface_weights"] + arrays["intercept"]
@@ -68,11 +69,10 @@ class FastScorer:
 
     def score(self, task: str, texts: Sequence[str]) -> list[Score]:
         if task not in self._tasks:
-            parts = ((key.rpartition("/"), array) for key, array in self._weights.items())
-            arrays = {name: array for (owner, _, name), array in parts if owner == task}
+            arrays = of_task(task, self._weights)
             self._tasks[task] = _TaskScorer(self.card.tasks[task], self.card.details["traits"][task], arrays)
         blocks = (texts[start : start + _BLOCK] for start in range(0, len(texts), _BLOCK))
-        return [score for block in blocks for score in self._tasks[task].score(list(map(features, block)))]
+        return [score for block in blocks for score in self._tasks[task].score(block)]
 
 
 def load(folder: Path, card: ScorerCard) -> FastScorer:

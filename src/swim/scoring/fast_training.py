@@ -1,6 +1,6 @@
 """Fit the fast scorer. Only sums over essays are saved, and no n-gram that fewer than three essays have."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import lightgbm
@@ -10,13 +10,27 @@ from safetensors.numpy import save_file
 from scipy import sparse
 
 from swim.corpus.store import by_task
-from swim.errors import SwimError
+from swim.errors import unknown
+from swim.essay import Essay
 from swim.progress import progress
+from swim.provenance import Provenance
 from swim.scoring import forest
-from swim.scoring.fast import WEIGHTS_FILE, blended, standardised, surface_of, tree_inputs
+from swim.scoring.fast import WEIGHTS_FILE, FastScorer, blended, standardised, surface_of, tree_inputs
 from swim.scoring.features import BINS, LENGTH_COLUMNS, Features, features, weighted
-from swim.scoring.screening import topic_chances, topic_floor
-from swim.scoring.training import ScorerJob, rating_shares
+from swim.scoring.pooling import (
+    PooledScorer,
+    check_learnable,
+    fit_topics,
+    models_card,
+    pooled_essays,
+    pooled_tasks,
+    pools_of,
+)
+from swim.scoring.protocol import Scorer, ScorerCard
+from swim.scoring.ridge import Arrays, fully_rated, kernel_ridge
+from swim.scoring.screening import fit_topic
+from swim.scoring.training import ScorerJob
+from swim.task import Task
 
 _MIN_ESSAYS_A_GRAM = 3
 _SURFACE_WEIGHT, _LENGTH_WEIGHT = 0.06, 0.16
@@ -42,29 +56,39 @@ _BOOSTING = {
 
 def fit(job: ScorerJob) -> dict[str, Any]:
     job.refuse_options()
-    weights: dict[str, NDArray[Any]] = {}
+    details, weights = _fit_tasks(job.tasks, job.essays)
+    save_file(weights, job.folder / WEIGHTS_FILE)
+    return details
+
+
+def fit_fast(tasks: Mapping[str, Task], essays: Sequence[Essay]) -> Scorer:
+    """The scorer that `swim train scorer` would make from these rated essays, real or synthetic, with nothing saved."""
+    if stray := next((essay.task for essay in essays if essay.task not in tasks), None):
+        raise unknown("task", stray, tasks)
+    check_learnable(tasks, essays, "here")
+    pools = pools_of(tasks, essays)
+    details, weights = _fit_tasks(pooled_tasks(tasks, pools), pooled_essays(tasks, essays, pools))
+    card = ScorerCard("fast", dict(tasks), Provenance.of("", 0, "train", essays), details | {"pools": pools})
+    return PooledScorer(card, FastScorer(models_card(card), weights), fit_topics(tasks, essays, pools))
+
+
+def _fit_tasks(tasks: Mapping[str, Task], essays: Sequence[Essay]) -> tuple[dict[str, Any], Arrays]:
+    weights: Arrays = {}
     traits = {}
-    with progress("Training the scorer", len(job.tasks)) as advance:
-        for name, essays in by_task(job.essays).items():
-            shares = rating_shares(job.tasks[name], essays)
-            rated = np.logical_not(np.isnan(shares).all(0))
-            traits[name] = [trait for trait, kept in zip(job.tasks[name].rubric.names, rated, strict=True) if kept]
-            whole = np.logical_not(np.isnan(shares[:, rated]).any(1))
-            if not rated.any() or whole.sum() < 2:
-                raise SwimError(f"Too few essays on {name} are rated on every trait. Fill in their ratings.")
-            found = [features(essay.text) for essay, kept in zip(essays, whole, strict=True) if kept]
-            arrays = _fit_task(found, shares[whole][:, rated])
+    with progress("Training the scorer", len(tasks)) as advance:
+        for name, group in by_task(essays).items():
+            traits[name], rated, shares = fully_rated(tasks[name], group)
+            arrays = _fit_task(tasks[name], [features(essay.text, tasks[name].language) for essay in rated], shares)
             weights |= {f"{name}/{key}": np.ascontiguousarray(array) for key, array in arrays.items()}
             advance()
-    save_file(weights, job.folder / WEIGHTS_FILE)
-    return {"traits": traits}
+    return {"traits": traits}, weights
 
 
-def _fit_task(found: Sequence[Features], shares: NDArray[np.float64]) -> dict[str, NDArray[Any]]:
+def _fit_task(task: Task, found: Sequence[Features], shares: NDArray[np.float64]) -> Arrays:
     users = np.bincount(np.concatenate([one.bins for one in found]), minlength=BINS)
     idf = np.where(users >= _MIN_ESSAYS_A_GRAM, 1 + np.log((1 + len(found)) / (1 + users)), 0).astype(np.float16)
-    topic, wide_idf = topic_chances(found), idf.astype(np.float32)
-    raw_surface = surface_of(found, topic)
+    topic, wide_idf = fit_topic(task, found), idf.astype(np.float32)
+    raw_surface = surface_of(found, topic["topic"])
     arrays = {"idf": idf, "surface_mean": raw_surface.mean(0), "surface_spread": raw_surface.std(0) + 1e-6}
     surface = standardised(raw_surface, arrays)
     starts = np.cumsum([0, *(len(one.bins) for one in found)])
@@ -74,7 +98,7 @@ def _fit_task(found: Sequence[Features], shares: NDArray[np.float64]) -> dict[st
     importance = np.full(surface.shape[1], _SURFACE_WEIGHT**2)
     importance[LENGTH_COLUMNS] = _LENGTH_WEIGHT**2
     kernel = (grams @ grams.T).toarray() + (surface * importance) @ surface.T + 1
-    duals, left_out = _kernel_ridge(kernel, shares - shares.mean(0))
+    duals, left_out = kernel_ridge(kernel, shares - shares.mean(0), _PENALTIES)
     ridge = left_out + shares.mean(0)
     gram_weights = grams.T @ duals
     gram_scale = np.maximum(np.abs(gram_weights).max(0), 1e-12) / 127
@@ -91,10 +115,8 @@ def _fit_task(found: Sequence[Features], shares: NDArray[np.float64]) -> dict[st
         "intercept": duals.sum(0) + shares.mean(0),
         "calibration": calibration,
         "shift": shares.mean(0) - blend.mean(0) @ calibration,
-        "topic": topic,
-        "topic_floor": np.array([topic_floor(found, topic)]),
     }
-    return arrays | {name: array.astype(np.float32) for name, array in floats.items()}
+    return arrays | topic | {name: array.astype(np.float32) for name, array in floats.items()}
 
 
 def _calibration(blend: NDArray[Any], shares: NDArray[Any]) -> NDArray[Any]:
@@ -102,15 +124,3 @@ def _calibration(blend: NDArray[Any], shares: NDArray[Any]) -> NDArray[Any]:
     traits, spread = blend.shape[1], np.maximum(blend.std(0), 1e-3)
     pooling = (1 - _POOLING) * np.eye(traits) + _POOLING * np.outer(1 / spread, spread) / traits
     return pooling * np.minimum(shares.std(0) / np.maximum((blend @ pooling).std(0), 1e-9), 2) ** _STRETCH_POWER
-
-
-def _kernel_ridge(kernel: NDArray[Any], targets: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Dual weights and leave-one-out predictions, at the penalty with the least leave-one-out error."""
-    eigenvalues, vectors = np.linalg.eigh(kernel.astype(np.float64))
-    fits = []
-    for penalty in _PENALTIES:
-        inverse = 1 / (eigenvalues + penalty)
-        duals = vectors @ (inverse[:, None] * (vectors.T @ targets))
-        fits.append((duals, duals / (vectors**2 @ inverse)[:, None]))
-    duals, errors = min(fits, key=lambda fit: float((fit[1] ** 2).sum()))
-    return duals, targets - errors

@@ -12,9 +12,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from swim.scoring.frequencies import commonness, composed, is_unknown
+from swim.task import ENGLISH
 from swim.text.placeholders import without_marks
 from swim.text.style import count_links
-from swim.text.words import is_misspelt, sentences, words, zipf
+from swim.text.words import sentences, words
 
 WORD_BINS, CHARACTER_BINS = 2**16, 2**15
 BINS = WORD_BINS + CHARACTER_BINS
@@ -44,11 +46,12 @@ class Features:
 
 
 @lru_cache(maxsize=200_000)
-def _facts(word: str) -> tuple[float, ...]:
+def _facts(word: str, language: str) -> tuple[float, ...]:
     lower = word.lower()
-    kinds = (is_misspelt(lower), word[0].isupper(), word == "i", lower in _SUBORDINATING, lower in _CHAINING)
+    anywhere = (commonness(lower, language), len(word), is_unknown(lower, language), word[0].isupper())
+    english = (word == "i", lower in _SUBORDINATING, lower in _CHAINING, *map(lower.endswith, _ENDINGS))
     return tuple(
-        map(float, (zlib.crc32(lower.encode()), zipf(lower), len(word), *kinds, *map(lower.endswith, _ENDINGS)))
+        map(float, (zlib.crc32(lower.encode()), *anywhere, *(language == ENGLISH and is_so for is_so in english)))
     )
 
 
@@ -65,13 +68,13 @@ def word_bins(word_hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
     return np.right_shift(word_hashes * _MIX, np.uint32(16))
 
 
-def features(text: str) -> Features:
-    text = without_marks(text).replace("\n\n", " ")
+def features(text: str, language: str = ENGLISH) -> Features:
+    text = without_marks(composed(text, language)).replace("\n\n", " ")
     for curly, straight in _STRAIGHT_QUOTES.items():
         text = text.replace(curly, straight)
     pieces = list(dict.fromkeys(piece.strip() for piece in sentences(text)))
     whole_length, text = len(text), " ".join(pieces)
-    facts = np.array(list(map(_facts, words(text))), np.float64).reshape(-1, 11)
+    facts = np.array([_facts(word, language) for word in words(text)], np.float64).reshape(-1, 11)
     hashes = facts[:, 0].astype(np.uint32)
     found = [word_bins(hashes), _extend(hashes * _MIX, hashes) >> 16] if len(hashes) else []
     characters = np.frombuffer(f" {text}  ".encode(errors="replace"), np.uint8).astype(np.uint32)
@@ -83,14 +86,14 @@ def features(text: str) -> Features:
     return Features(
         bins.astype(np.int64),
         1 + np.log(counts, dtype=np.float32),
-        _surface(text, pieces, facts),
+        _surface(text, pieces, facts, count_links(text) if language == ENGLISH else 0),
         hashes,
         facts[:, 1],
         1 - len(text) / max(whole_length, 1),
     )
 
 
-def _surface(text: str, pieces: list[str], facts: NDArray[np.float64]) -> NDArray[np.float32]:
+def _surface(text: str, pieces: list[str], facts: NDArray[np.float64], links: int) -> NDArray[np.float32]:
     hashes, zipfs, lengths, misspelt, capitalised, small_i, subordinating, chaining, *endings = facts.T
     count, known = max(len(facts), 1), misspelt == 0
     firsts = np.unique(hashes, return_index=True)[1]
@@ -108,7 +111,7 @@ def _surface(text: str, pieces: list[str], facts: NDArray[np.float64]) -> NDArra
         text.count("?") + text.count("!"),
         text.count(","),
         text.count('"'),
-        count_links(text),
+        links,
         (lengths[known] >= 7).sum(),
         *((type_zipfs < bound).sum() for bound in (5.5, 4.5, 3.7)),
     ]

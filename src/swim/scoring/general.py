@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import geometric_mean
 
 from safetensors.numpy import load_file
 
+from swim.general import kind_of
 from swim.scoring.features import features
 from swim.scoring.general_levels import estimates, measures
 from swim.scoring.protocol import Score, ScorerCard
@@ -18,14 +18,14 @@ from swim.task import ENGLISH, Task
 
 WEIGHTS_FILE = "weights.safetensors"
 VECTORS_FILE = "word_vectors.safetensors"
-_USUAL_GRADE = 8
+_USUAL_GRADE, _GROWN_GRADE = 8, 13
 _NEAREST_KIND = "argument"  # for a kind that it never saw
 
 
 class GeneralScorer:
     def __init__(self, card: ScorerCard, arrays: Arrays, lexicon: Lexicon) -> None:
         self.card, self._arrays, self._lexicon = card, arrays, lexicon
-        self._readers: dict[str, tuple[Screen, Subject]] = {}
+        self._readers: dict[str, tuple[Screen, Subject, float]] = {}
 
     def for_task(self, task: Task) -> "GeneralScorer":
         return GeneralScorer(replace(self.card, tasks={task.id: task}), self._arrays, self._lexicon)
@@ -44,33 +44,34 @@ class GeneralScorer:
         return f"The general scorer cannot judge {left_out}, so `measured` leaves it out. {fix}" if left_out else None
 
     def expected_words(self, task: Task) -> float:
-        """The task's own figure, or else that of the tasks of its kind that are nearest in grade."""
-        lengths = self.card.details["lengths"]
-        for kind in (task.kind, _NEAREST_KIND):
-            if alike := [one for one in lengths if one["kind"] == kind]:
-                break
-        grade = task.grade or _USUAL_GRADE
-        gaps = [(abs((one["grade"] or grade) - grade), one["words"]) for one in alike or lengths]
-        return task.words or geometric_mean(words for gap, words in gaps if gap == min(gaps)[0])
+        """The task's own figure, or else that of the nearest task of its kind, in proportion to the grades."""
+        lengths, grade = self.card.details["lengths"], task.grade or _USUAL_GRADE
+        kind = task.kind or kind_of(task.prompt, task.passage)
+        nearest = min(
+            lengths,
+            key=lambda one: (one["kind"] != kind, one["kind"] != _NEAREST_KIND, abs((one["grade"] or grade) - grade)),
+        )
+        growth = min(task.grade, _GROWN_GRADE) / nearest["grade"] if task.grade and nearest["grade"] else 1
+        return float(task.words or nearest["words"] * growth)
 
     def score(self, task: str, texts: Sequence[str]) -> list[Score]:
         asked = self.card.tasks[task]
         if not _is_english(asked):
             return [Score({}, {}) for _ in texts]
         if task not in self._readers:
-            self._readers[task] = Screen(asked), Subject(asked, self._lexicon)
+            self._readers[task] = Screen(asked), Subject(asked, self._lexicon), self.expected_words(asked)
         return [self._score(asked, text, *self._readers[task]) for text in texts]
 
-    def _score(self, task: Task, text: str, screen: Screen, subject: Subject) -> Score:
+    def _score(self, task: Task, text: str, screen: Screen, subject: Subject, words: float) -> Score:
         if is_not_english(text):
             return Score({}, {}, [NOT_ENGLISH])
         found = features(text)
         relevance, off_topic = subject.judge(text, self._arrays["odds"])
         flags = screen.flags(found) + ["gibberish"] * is_gibberish(text) + ["off_topic"] * off_topic
         row, known = measures(text, found)[None], self.card.details["known_traits"]
-        (levels,) = estimates(row, task, self.expected_words(task), known, self._arrays)
-        lowest = {name: task.rubric[name].scale.low for name in levels}
-        return Score.rounded(task, lowest if flags else levels, flags, relevance)
+        (levels,) = estimates(row, task, words, known, self._arrays)
+        score = Score.rounded(task, levels, relevance=relevance)
+        return score.lowest(task, flags) if flags else score
 
 
 def _is_english(task: Task) -> bool:

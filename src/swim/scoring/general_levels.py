@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from swim.rubric import OVERALL, Scale
+from swim.rubric import Scale
 from swim.scoring.features import TOTALS, Features
 from swim.scoring.linguistic_features import SIZES, read
 from swim.scoring.ridge import Arrays, standardised
@@ -94,21 +94,21 @@ def fit_levels(samples: Sequence[Sample]) -> tuple[list[str], Arrays]:
         weights = line(general, _PENALTY) + line(own, _TRAIT_PENALTY)
         lines.append(weights / (weights @ within @ weights) ** 0.5)
     arrays |= {"centre": centre, "weights": np.column_stack(lines)}
-    return traits, arrays | _fit_scales(samples, traits)
+    return traits, arrays | _fit_scales(samples)
 
 
-def _fit_scales(samples: Sequence[Sample], traits: Sequence[str]) -> Arrays:
+def _fit_scales(samples: Sequence[Sample]) -> Arrays:
     """Where raters put a middling essay, and how widely they spread a class: the fewer the levels, the wider."""
     cells = [
-        (trait.known == OVERALL, one.shares[trait.known].mean(), _steps(trait.scale), one.shares[trait.known].std())
+        (one.shares[trait.known].mean(), _steps(trait.scale), one.shares[trait.known].std())
         for one in samples
         for trait in one.task.rubric
         if trait.known in one.shares
     ]
-    overall, means, steps, spreads = np.array(cells).T
+    means, steps, spreads = np.array(cells).T
     slope = np.polyfit(steps, np.log(spreads), 1)[0] if np.ptp(steps) else 0
     return {
-        "middles": np.array([np.median(means[overall == (name == OVERALL)]) for name in traits]),
+        "middle": np.array([np.median(means)]),
         "widths": np.array([slope, np.mean(np.log(spreads) - slope * steps)]),
     }
 
@@ -122,6 +122,6 @@ def estimates(
     for trait in task.rubric:
         if trait.known in traits:
             column, width = traits.index(trait.known), np.exp(np.polyval(arrays["widths"], _steps(trait.scale)))
-            shares = arrays["middles"][column] + width * standings[:, column]
+            shares = arrays["middle"] + width * standings[:, column]
             levels[trait.name] = list(map(trait.scale.denormalise, shares.tolist()))
     return [{name: values[row] for name, values in levels.items()} for row in range(len(rows))]

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from safetensors import SafetensorError
+from safetensors.numpy import load_file
 
 from swim import builtin
 from swim.errors import SwimError, require_extra, unknown
@@ -17,9 +18,11 @@ from swim.progress import say
 from swim.provenance import Provenance
 from swim.scoring import general
 from swim.scoring.general import GeneralScorer
-from swim.scoring.protocol import FORMAT_VERSION, Scorer, ScorerCard
+from swim.scoring.pooling import TOPICS_FILE, PooledScorer, models_card
+from swim.scoring.protocol import EXTENDED_VERSION, FORMAT_VERSION, Scorer, ScorerCard
+from swim.scoring.screening import NOT_ENGLISH, is_not_english
 from swim.storage import read_manifest, write_manifest
-from swim.task import Task
+from swim.task import ENGLISH, Task
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,20 @@ class Kind:
     needs_to_run: tuple[str, ...] = ()
     settings: str | None = None
     """The name of its settings' class in the trainer's module, if it has any."""
+    model_a_task: bool = True
+    """Whether it fits something for each task, so that small tasks must be pooled."""
 
 
 _TORCH = ("torch", "transformers")
 KINDS = {
     "fast": Kind("fast", "fast_training", "scorer", ("lightgbm", "scipy")),
     "length": Kind("length", "length"),
-    "arts": Kind("arts", "arts_training", "train", ("datasets", "accelerate"), _TORCH, "ArtsSettings"),
+    "arts": Kind(
+        "arts", "arts_training", "train", ("datasets", "accelerate"), _TORCH, "ArtsSettings", model_a_task=False
+    ),
     "encoder": Kind("encoder", "encoder_training", "train", (), _TORCH, "EncoderSettings"),
     "linguistic": Kind("linguistic", "linguistic"),
-    "general": Kind("general", "general_training", "train", _TORCH, settings="GeneralSettings"),
+    "general": Kind("general", "general_training", "train", _TORCH, settings="GeneralSettings", model_a_task=False),
 }
 
 
@@ -75,19 +82,24 @@ def write_card(folder: Path, card: ScorerCard) -> None:
         "tasks": [task.to_dict() for task in card.tasks.values()],
         "learned_from": card.learned_from.to_dict(),
     }
-    write_manifest(folder, "scorer", FORMAT_VERSION, content)
+    languages = {task.language for task in card.tasks.values()}
+    extended = card.kind == "general" or "pools" in card.details or languages != {ENGLISH}
+    write_manifest(folder, "scorer", EXTENDED_VERSION if extended else FORMAT_VERSION, content)
 
 
 def read_card(folder: Path) -> ScorerCard:
-    saved = read_manifest(folder, "scorer", FORMAT_VERSION)
+    saved = read_manifest(folder, "scorer", EXTENDED_VERSION)
     tasks = {fields["id"]: Task.from_dict(fields) for fields in saved["tasks"]}
     return ScorerCard(saved["kind"], tasks, Provenance.from_dict(saved["learned_from"]), saved["details"])
 
 
 def load_scorer(folder: Path) -> Scorer:
     card = read_card(folder)
+    runner, pooled = kind_module(card.kind, training=False), "pools" in card.details
     try:
-        scorer: Scorer = kind_module(card.kind, training=False).load(folder, card)
+        scorer: Scorer = runner.load(folder, models_card(card) if pooled else card)
+        if pooled:  # the length judge flags nothing
+            scorer = PooledScorer(card, scorer, None if card.kind == "length" else load_file(folder / TOPICS_FILE))
     except (SafetensorError, FileNotFoundError) as error:
         raise SwimError(f"The scorer in {folder} is damaged ({error}). Restore it, or train it again.") from error
     return scorer
@@ -112,7 +124,10 @@ def scorer_for(scorer: Scorer, task: Task) -> Scorer:
 
 
 def measure(scorer: Scorer, essays: Sequence[Essay], tasks: Mapping[str, Task] | None = None) -> list[Essay]:
-    """The essays, in order, with `measured` and `flags`. Those of `tasks` that are new to it go to `scorer_for`."""
+    """The essays, in order, with `measured` and `flags`. Those of `tasks` that are new to it go to `scorer_for`.
+
+    An essay in another language on an English task gets no levels, as its words would count as misspelt.
+    """
     tasks = scorer.card.tasks | dict(tasks or {})
     places: dict[str, list[int]] = {}
     for place, essay in enumerate(essays):
@@ -123,5 +138,7 @@ def measure(scorer: Scorer, essays: Sequence[Essay], tasks: Mapping[str, Task] |
     for task, group in places.items():
         scores = scorer_for(scorer, tasks[task]).score(tasks[task].id, [essays[place].text for place in group])
         for place, score in zip(group, scores, strict=True):
-            measured[place] = replace(essays[place], measured=score.levels, flags=score.flags)
+            foreign = tasks[task].language == ENGLISH and is_not_english(essays[place].text)
+            levels, flags = ({}, [NOT_ENGLISH]) if foreign else (score.levels, score.flags)
+            measured[place] = replace(essays[place], measured=levels, flags=flags)
     return measured

@@ -74,10 +74,10 @@ def fit(job: "ScorerJob") -> dict[str, Any]:
     with progress("Training the linguistic scorer", len(job.tasks)) as advance:
         for name, group in by_task(job.essays).items():
             traits[name], essays, shares = fully_rated(job.tasks[name], group)
-            readings = [read(essay.text) for essay in essays]
+            readings = [read(essay.text, job.tasks[name].language) for essay in essays]
             stems[name], arrays = _fit_space(readings)
             design = _design(_points(readings, stems[name], arrays), arrays)
-            weights |= under_task(name, arrays | fit_head(design, essays, shares, _PENALTIES))
+            weights |= under_task(name, arrays | fit_head(job.tasks[name], design, essays, shares, _PENALTIES))
             advance()
     save_file(weights, job.folder / WEIGHTS_FILE)
     return {"traits": traits, "stems": {name: " ".join(some) for name, some in stems.items()}}
@@ -91,7 +91,8 @@ class LinguisticScorer:
         arrays, details, scores = of_task(task, self._weights), self.card.details, []
         for start in range(0, len(texts), _BLOCK):
             block = texts[start : start + _BLOCK]
-            design = _design(_points(list(map(read, block)), details["stems"][task].split(), arrays), arrays)
+            readings = [read(text, self.card.tasks[task].language) for text in block]
+            design = _design(_points(readings, details["stems"][task].split(), arrays), arrays)
             scores += head_scores(self.card.tasks[task], details["traits"][task], arrays, design, block)
         return scores
 

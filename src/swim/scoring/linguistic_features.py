@@ -12,9 +12,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from swim.scoring.frequencies import commonness, composed, is_unknown
+from swim.task import ENGLISH
 from swim.text.plain import plain
 from swim.text.style import count_links, mattr
-from swim.text.words import is_misspelt, sentences, words, zipf
+from swim.text.words import sentences, words
 
 SIZES = 5
 """So many measures, at the start, grow with an essay's length."""
@@ -43,6 +45,7 @@ _MARKS = [
     re.compile(pattern)
     for pattern in (",", '"', "[?!]", "[;:(]", r"\w'\w", r"\bi\b", "[.!?] [a-z]", r"[.,]\w\w", r", (?:and|but|which) ")
 ]
+_ENGLISH_MARKS = (0, 6, 9)  # after the linking words are put first: those, a small "i", and a comma before a clause
 
 
 @dataclass(frozen=True)
@@ -53,27 +56,31 @@ class Reading:
 
 
 @lru_cache(maxsize=200_000)
-def _word(word: str) -> tuple[str, bytes]:
+def _word(word: str, language: str) -> tuple[str, bytes]:
     """A content word's stem, or nothing; and the word's length, then the classes that it belongs to."""
-    wrong, frequency = is_misspelt(word), zipf(word)
+    wrong, frequency = is_unknown(word, language), commonness(word, language)
     bands = [not wrong and low <= frequency < high for high, low in pairwise((*_BANDS, 0))]
     classes = [word in members for members in _CLASSES] + [not wrong and word.endswith(end) for end in _ENDINGS]
+    classes = classes if language == ENGLISH else [False] * len(classes)
     return word[:_STEM] if frequency < _CONTENT_ZIPF else "", bytes([min(len(word), 30), wrong, *bands, *classes])
 
 
-def read(text: str) -> Reading:
-    pieces = list(dict.fromkeys(piece.strip() for piece in sentences(plain(text))))
+def read(text: str, language: str = ENGLISH) -> Reading:
+    pieces = list(dict.fromkeys(piece.strip() for piece in sentences(plain(composed(text, language)))))
     text, worded = " ".join(pieces), [words(piece.lower()) for piece in pieces]
     tokens = [word for sentence in worded for word in sentence] or [""]
     types, count = list(dict.fromkeys(tokens)), len(tokens)
     of_tokens, of_types = (
-        np.frombuffer(b"".join(_word(word)[1] for word in some), np.uint8).reshape(len(some), -1).sum(0, float)
+        np.frombuffer(b"".join(_word(word, language)[1] for word in some), np.uint8)
+        .reshape(len(some), -1)
+        .sum(0, float)
         for some in (tokens, types)
     )
-    stems = [[stem for word in sentence if (stem := _word(word)[0])] for sentence in worded]
+    stems = [[stem for word in sentence if (stem := _word(word, language)[0])] for sentence in worded]
     counts = Counter(stem for sentence in stems for stem in sentence)
     spans = np.array([len(sentence) for sentence in worded] or [0])
     marks = [count_links(text), *(len(pattern.findall(text)) for pattern in _MARKS)]
+    marks = [0 if language != ENGLISH and place in _ENGLISH_MARKS else found for place, found in enumerate(marks)]
     sizes = np.sqrt([count, of_tokens[0], len(types), len(counts), len(pieces)])
     shapes = [
         np.log(count),

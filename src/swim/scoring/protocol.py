@@ -9,6 +9,8 @@ from swim.rubric import Profile
 from swim.task import Task
 
 FORMAT_VERSION = 1
+EXTENDED_VERSION = 2
+"""Of a scorer that an older swim would misread: general, pooled, or for another language."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class Score:
             trait.name: trait.scale.nearest(estimates[trait.name]) for trait in task.rubric if trait.name in estimates
         }
         return cls(levels, dict(estimates), list(flags), relevance)
+
+    def lowest(self, task: Task, flags: Sequence[str]) -> "Score":
+        """What text that is no answer to the task gets in its place."""
+        return Score.rounded(task, {name: task.rubric[name].scale.low for name in self.levels}, flags, self.relevance)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from swim.errors import SwimError
 from swim.essay import Essay
 from swim.scoring.features import features
 from swim.scoring.protocol import Score
-from swim.scoring.screening import Screen, topic_chances, topic_floor
+from swim.scoring.screening import Screen, fit_topic
 from swim.task import Task
 
 Arrays = dict[str, NDArray[Any]]
@@ -44,7 +44,9 @@ def kernel_ridge(
     return duals, targets - errors
 
 
-def fit_head(design: NDArray[Any], essays: Sequence[Essay], shares: NDArray[Any], penalties: Sequence[float]) -> Arrays:
+def fit_head(
+    task: Task, design: NDArray[Any], essays: Sequence[Essay], shares: NDArray[Any], penalties: Sequence[float]
+) -> Arrays:
     """A line from the rows of `design` to the ratings, and what `head_scores` needs to screen essays.
 
     Regression shrinks to the mean, which kappa punishes, so the line is stretched until its leave-one-out
@@ -54,24 +56,18 @@ def fit_head(design: NDArray[Any], essays: Sequence[Essay], shares: NDArray[Any]
     centred = design - centre
     duals, left_out = kernel_ridge(centred @ centred.T + 1, shares - shares.mean(0), penalties)
     weights = centred.T @ duals * shares.std(0) / np.maximum(left_out.std(0), 1e-9)
-    found = [features(essay.text) for essay in essays]
-    topic = topic_chances(found)
-    return {
-        "weights": weights,
-        "intercept": shares.mean(0) - centre @ weights,
-        "topic": topic,
-        "topic_floor": np.array([topic_floor(found, topic)]),
-    }
+    topic = fit_topic(task, [features(essay.text, task.language) for essay in essays])
+    return {"weights": weights, "intercept": shares.mean(0) - centre @ weights} | topic
 
 
 def head_scores(
     task: Task, traits: Sequence[str], head: Arrays, design: NDArray[Any], texts: Sequence[str]
 ) -> list[Score]:
     """Text that is no answer to the task gets the lowest levels, and a flag."""
-    screen = Screen(task, head["topic"], float(head["topic_floor"][0]))
+    screen = Screen(task, head)
     scales, scores = [task.rubric[name].scale for name in traits], []
     for text, shares in zip(texts, (design @ head["weights"] + head["intercept"]).tolist(), strict=True):
-        flags = screen.flags(features(text))
+        flags = screen.flags(features(text, task.language))
         estimates = [scale.denormalise(0 if flags else share) for scale, share in zip(scales, shares, strict=True)]
         scores.append(Score.rounded(task, dict(zip(traits, estimates, strict=True)), flags))
     return scores

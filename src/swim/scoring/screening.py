@@ -1,12 +1,13 @@
 """Text that is no answer to the task, however fluent: empty, pasted back, looping, or on another topic."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from swim.scoring.features import WORD_BINS, Features, features, trigrams, word_bins
-from swim.task import Task
+from swim.task import ENGLISH, Task
 from swim.text.language import is_foreign
 from swim.text.placeholders import without_marks
 from swim.text.words import is_misspelt, words
@@ -16,7 +17,7 @@ _RAREST_ZIPF = 2.5
 _MIN_CONTENT_WORDS = 6
 _MIN_ESSAYS_A_WORD = 3
 _MIN_ESSAYS_A_TOPIC = 30
-_FLOOR_SHARE = 0.2
+_FLOOR_SHARE, _ESSAYS_FOR_A_FLOOR_OF_0 = 0.05, 100
 NO_FLOOR = -1.0
 NOT_ENGLISH = "not_english"
 _CHARACTERS_READ, _FEWEST_WORDS = 1000, 5
@@ -29,7 +30,7 @@ def _content(found: Features) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
     return word_bins(found.word_hashes[kept]), 10 ** (np.maximum(found.zipfs[kept], _RAREST_ZIPF) - 9)
 
 
-def topic_chances(essays: Sequence[Features]) -> NDArray[np.float32]:
+def _topic_chances(essays: Sequence[Features]) -> NDArray[np.float32]:
     """How likely each content word is in an essay on this task."""
     bins = [_content(found)[0] for found in essays]
     counts = np.bincount(np.concatenate(bins), minlength=WORD_BINS)
@@ -44,23 +45,33 @@ def topicality(found: Features, chances: NDArray[np.float32]) -> float | None:
     return float(np.log(0.5 + 0.5 * chances[bins] / general).mean()) if len(bins) >= _MIN_CONTENT_WORDS else None
 
 
-def topic_floor(essays: Sequence[Features], chances: NDArray[np.float32]) -> float:
-    """About one real essay in 500 falls under this. Too few essays do not show a topic's range, so none does."""
+def _topic_floor(essays: Sequence[Features], chances: NDArray[np.float32]) -> float:
+    """Under one real essay in 500 falls below this. The fewer the essays, the less of a topic's range they show."""
     values = [value for found in essays if (value := topicality(found, chances)) is not None]
-    return _FLOOR_SHARE * float(np.median(values)) if len(essays) >= _MIN_ESSAYS_A_TOPIC and values else NO_FLOOR
+    if len(values) < _MIN_ESSAYS_A_TOPIC or np.median(values) <= 0:
+        return NO_FLOOR
+    return min(_FLOOR_SHARE, (1 - _ESSAYS_FOR_A_FLOOR_OF_0 / len(values)) / 4) * float(np.median(values))
+
+
+def fit_topic(task: Task, essays: Sequence[Features]) -> dict[str, NDArray[Any]]:
+    """Nothing is off the topic of a pool of tasks, which has no prompt, nor in a language other than English."""
+    chances = _topic_chances(essays)
+    floor = _topic_floor(essays, chances) if task.prompt and task.language == ENGLISH else NO_FLOOR
+    return {"topic": chances, "topic_floor": np.array([floor], np.float32)}
 
 
 class Screen:
-    def __init__(self, task: Task, chances: NDArray[np.float32] | None = None, floor: float = NO_FLOOR) -> None:
-        self.chances, self.floor = chances, floor
+    def __init__(self, task: Task, topic: Mapping[str, NDArray[Any]] | None = None) -> None:
+        """`topic` is what `fit_topic` gave. Without it, no text is off the topic."""
+        self.topic, self.floor = topic, float(topic["topic_floor"][0]) if topic else NO_FLOOR
         given = (task.prompt, *task.paraphrases, task.passage)
-        self.given = {gram for text in given for gram in trigrams(features(text).word_hashes).tolist()}
+        self.given = {gram for text in given for gram in trigrams(features(text, task.language).word_hashes).tolist()}
 
     def flags(self, found: Features) -> list[str]:
         if not len(found.word_hashes):
             return ["empty"]
         grams = trigrams(found.word_hashes).tolist()
-        distinct, on_topic = set(grams), None if self.chances is None else topicality(found, self.chances)
+        distinct, on_topic = set(grams), topicality(found, self.topic["topic"]) if self.topic else None
         checks = {
             "repetitive": found.repeated_share > 0.6 or len(distinct) < 0.4 * len(grams),
             "copies_task": len(distinct & self.given) > 0.7 * len(distinct),

@@ -42,5 +42,5 @@ def distil(base: str) -> dict[str, NDArray[Any]]:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     vectors -= vectors.mean(0)
     strengths, directions = np.linalg.eigh(vectors.T @ vectors)
-    # Half-whitened: the strongest directions tell a word's form and frequency more than its subject.
-    return packed(words, vectors @ directions[:, -_WIDTH:] / strengths[-_WIDTH:] ** 0.25)
+    # Half-whitened, so that the strongest few directions do not decide every comparison.
+    return packed(words, vectors @ directions[:, -_WIDTH:] / strengths[-_WIDTH:].clip(1e-3) ** 0.25)
