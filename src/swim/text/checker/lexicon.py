@@ -16,7 +16,7 @@ OBJECT = "me|him|us|them"
 POSSESSIVE = "my|your|our|their"
 ARTICLE = "a|an|the"
 
-_IRREGULAR = [
+IRREGULAR_VERBS = [
     verb.split("/")
     for verb in """
     become/became/become begin/began/begun bend/bent/bent bite/bit/bitten blow/blew/blown break/broke/broken
@@ -36,9 +36,12 @@ _IRREGULAR = [
     wear/wore/worn win/won/won write/wrote/written beat/beat/beaten bet/bet/bet burst/burst/burst cast/cast/cast
     """.split()
 ]
-_BASES, _PASTS, _PARTICIPLES = (frozenset(column) for column in zip(*_IRREGULAR, strict=True))
+_BASES, _PASTS, _PARTICIPLES = (frozenset(column) for column in zip(*IRREGULAR_VERBS, strict=True))
 _MADE_REGULAR = frozenset(
-    stem + ending for base, past, _ in _IRREGULAR for stem in (base, past) for ending in ("d", "ed", f"{stem[-1]}ed")
+    stem + ending
+    for base, past, _ in IRREGULAR_VERBS
+    for stem in (base, past)
+    for ending in ("d", "ed", f"{stem[-1]}ed")
 )
 _IN_USE = 2.3  # the Zipf frequency from which an inflected form shows that its stem is a verb
 

@@ -25,7 +25,7 @@ SPLIT_WORDS: Phrases = {
         "[further more]",
     ]
 }
-_ALWAYS_CAPITAL = frozenset(
+ALWAYS_CAPITAL = frozenset(
     """monday tuesday wednesday thursday friday saturday sunday january february april june july september october
     november december christmas halloween english spanish german italian chinese japanese mexican american americans
     african european america africa europe asia australia canada mexico france spain italy germany japan india england
@@ -49,7 +49,7 @@ def casing_mistakes(text: str) -> Iterator[Mistake]:
         word = found[0]
         if word.partition("'")[0] == "i" and text[found.end() : found.end() + 2] not in (".e", ") "):
             yield Mistake(*found.span(), "casing", "small_i")
-        elif word in _ALWAYS_CAPITAL:
+        elif word in ALWAYS_CAPITAL:
             yield Mistake(*found.span(), "casing", "proper_noun")
     for found in _SMALL_START.finditer(text):
         yield Mistake(*found.span(1), "casing", "sentence_start")

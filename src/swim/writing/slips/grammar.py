@@ -1,133 +1,188 @@
-"""Places where a student can slip in grammar, chosen so that both the right and the wrong form are unmistakable.
+"""Slips of agreement, tense, verb form, number, articles and prepositions, and words dropped or doubled."""
 
-The same places are counted in real essays, which gives each kind of slip its rate.
-"""
+from swim.writing.slips.rule import (
+    BE,
+    CLAUSE_START,
+    DO_NOT,
+    MODAL,
+    OBJECT,
+    OWNER,
+    PHRASE_END,
+    PREPOSITION,
+    START,
+    any_of,
+    changing,
+    losing,
+    rule,
+)
+from swim.writing.slips.vocabulary import (
+    MADE_REGULAR,
+    PAST,
+    PAST_FOR_PARTICIPLE,
+    PLURAL,
+    VERBS,
+    WITH_ED,
+    WITH_ING,
+    WITH_S,
+    turned,
+)
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-
-from swim.text.words import WORD
-
-_VERBS = (
-    "affect allow ask believe call create decide describe end explain fail happen help learn like live look love "
-    "mention need open play realize remind seem show start state talk turn use walk want work"
-).split()
-_IRREGULAR = "become come feel find get give keep know make mean say see take tell think understand write".split()
-_WITH_S = {verb: f"{verb}s" for verb in _VERBS + _IRREGULAR}
-_WITH_ED = {verb: f"{verb.removesuffix('e')}ed" for verb in _VERBS}
+_VERB = f"{any_of(VERBS)}|be|do|have"
+_NOUN, _NOUNS = any_of(PLURAL), any_of(PLURAL.values())
+_ONLY_VERB = any_of(verb for verb in _VERB.split("|") if verb not in "help like work love support sleep".split())
+_SUBJECT = "i|he|she|we|they|you"
+_ADVERB = "also|just|really|always|never|still|even|only"
+_ONE_WRITER = "author|writer|narrator|cyclist|story|setting|paragraph|mom|dad|mother|father|teacher|computer|internet"
+_LEAD = f"{CLAUSE_START}|and"
+_SINGULAR = changing("are>is; were>was; have>has; aren't>isn't; weren't>wasn't")
+_NO_S = turned(WITH_S) | changing("has>have; doesn't>don't; does>do")
+_SINGULAR_NOUN = turned(PLURAL)
 _PARTICIPLES = {
-    f"{verb}d": verb for verb in "change damage expose force place remove scare suppose surprise use".split()
+    past: verb for verb, past in WITH_ED.items() if verb not in "like open work love hope help study".split()
 }
-_PARTICIPLES |= {f"{verb}ed": verb for verb in "addict allow call censor consider finish offend".split()}
-_OWNED = (
-    "own friends friend family families kids kid children child parents homework home house lives life time computer "
-    "computers books book door doors arms way work job jobs eyes mind minds opinion opinions son country love"
-)
-_SINGULAR_NOUNS = "story author world library computer cyclist memoir internet shelf excerpt"
-_AUXILIARIES = "can could will would should may might must do does did don't doesn't didn't to not"
-_TAKES_BARE_VERB = (
-    f"{_AUXILIARIES} let lets make makes made making help helps helped have has had see watch that of is was"
-)
-_LINKERS = "of to with on for about from in using having"
-_SINGULAR = {"are": "is", "were": "was", "have": "has"}
-_PLURAL = {"doesn't": "don't", "has": "have", "does": "do", "goes": "go"}
-
-
-def _reversed(forms: dict[str, str]) -> dict[str, str]:
-    return {form: verb for verb, form in forms.items()}
-
-
-@dataclass(frozen=True)
-class Rule:
-    name: str
-    wrong_forms: dict[str, str]
-    """The wrong word for each right one; "" leaves the word out."""
-    before: str = ""
-    after: str = ""
-    """Words, or patterns for a word, of which one must stand next to it. Empty allows any."""
-    not_two_before: str = ""
-
+_ALSO_BARE = "place opinion effect fact question person building feeling detail town law quality language time answer"
+_COUNTED = [noun for noun in PLURAL if noun not in _ALSO_BARE.split()]
+_STATES = "think feel know like want love hate believe hope need agree mean understand remember find say see learn"
+_EVENTS = {past: verb for verb, past in PAST.items() if verb not in _STATES.split()}
+_MANY = "many|several|few|two|three|four|five|these|those|both"
+_MASS = "information advice homework knowledge equipment stuff research"
+_QUALITY = "good|bad|great|big|very|little|new|hard|long|better|positive|negative"
+_BEFORE_TO = "want wants wanted able trying going need needs decided supposed"
 
 RULES = (
-    Rule("their_for_there", {"there": "their"}, after="is are was were isn't aren't wasn't"),
-    Rule("there_for_their", {"their": "there"}, after=_OWNED),
-    Rule("there_for_theyre", {"they're": "there"}, after="not just going doing trying always"),
-    Rule("your_for_youre", {"you're": "your"}, after="not a on in just going doing trying talking looking getting"),
-    Rule("to_for_too", {"too": "to"}, after="much hot late hard young long far big high low dangerous"),
-    Rule("then_for_than", {"than": "then"}, before="more less better rather other easier faster worse bigger taller"),
-    Rule("its_for_it_is", {"it's": "its"}, after="a an the not just going like all so because not really up okay"),
-    Rule("effect_for_affect", {"affect": "effect", "affects": "effects"}, before=f"{_AUXILIARIES} setting it that"),
-    Rule("affect_for_effect", {"effect": "affect", "effects": "affects"}, before="an positive negative good bad big"),
-    Rule("where_for_were", {"were": "where"}, before="they we there parents dirigibles"),
-    Rule("new_for_knew", {"knew": "new"}, before="i he she we they"),
-    Rule("no_for_know", {"know": "no"}, before="i don't didn't they we", after=r"(?!longer|more|body|one)\w+"),
-    Rule("loose_for_lose", {"lose": "loose", "losing": "loosing"}, before=f"{_AUXILIARIES} you they are was"),
-    Rule("of_for_have", {"have": "of"}, before="could should would must"),
-    Rule("a_for_an", {"an": "a"}, after=r"(?!one|eu|us|uni|and|or\b)[aeiou]\w\w+ hour"),
-    Rule("singular_after_plural", _SINGULAR, before="they we"),
-    Rule("singular_after_people", _SINGULAR, before="people kids parents computers books", not_two_before=_LINKERS),
-    Rule("singular_after_there", _SINGULAR, before="there", after="many two three several lots people other"),
-    Rule("plural_after_singular", _PLURAL, before="he she it", not_two_before=_TAKES_BARE_VERB),
-    Rule("no_s_on_verb", _reversed(_WITH_S), before="he she it this author", not_two_before=_TAKES_BARE_VERB),
-    Rule("no_ed_on_verb", _reversed(_WITH_ED), before="he she mom dad", not_two_before=_TAKES_BARE_VERB),
-    Rule("s_after_plural", _WITH_S, before="they i we people", not_two_before=_LINKERS),
-    Rule("s_after_auxiliary", _WITH_S, before="can will would should could don't doesn't didn't"),
-    Rule("bare_participle", _PARTICIPLES, before="be been was were are get got being"),
-    Rule("no_article", {"the": ""}, before="in of to from on", after=_SINGULAR_NOUNS),
+    rule("plural_after_singular", changing("has>have; doesn't>don't; does>do"), f"{_LEAD} he|she|it _"),
+    rule(
+        "no_s_on_verb",
+        turned(WITH_S),
+        f"{_LEAD} he|she|it _",
+        f"he|she|it {_ADVERB} _",
+        f"{CLAUSE_START} this _ {OBJECT}|that|how",
+    ),
+    rule("no_s_after_noun", _NO_S, f"{CLAUSE_START} the|my {_ONE_WRITER} _", f"{CLAUSE_START} everyone|everybody _"),
+    rule("singular_after_plural", _SINGULAR, "they|we _", f"{_LEAD} you _"),
+    rule(
+        "singular_after_people",
+        _SINGULAR,
+        f"{_LEAD}|some|many|most {_NOUNS} _",
+        f"{_LEAD} the|{OWNER}|these {_NOUNS} _",
+    ),
+    rule("singular_after_there", _SINGULAR, f"there _ many|two|three|several|lots|other|{_NOUNS}"),
+    rule("plural_be", changing("is>are; was>were"), f"{START}|because|but this|it|he|she|everyone|everything _"),
+    rule("s_after_plural", WITH_S, "they|i|we _", f"{_LEAD}|some|many|most people|kids|students|computers _"),
+    rule("s_after_auxiliary", WITH_S, f"{_SUBJECT}|it|that|this|people {MODAL}|{DO_NOT} _"),
+    rule("past_after_auxiliary", PAST, f"{_SUBJECT}|it|that|this|people {MODAL}|{DO_NOT} _"),
+    rule("past_after_to", PAST, f"{any_of(_BEFORE_TO.split())}|had|have to _"),
+    rule("ing_after_to", WITH_ING, "want|wants|need|able|have to _", f"{_SUBJECT} {MODAL} _"),
+    rule(
+        "to_after_modal",
+        {verb: f"to {verb}" for verb in VERBS},
+        f"{_SUBJECT}|people {MODAL} _",
+        "let|make me|us|them|you _",
+    ),
+    rule("no_ed_on_verb", turned(WITH_ED), f"{_LEAD} he|she _", counted=False),
+    rule("present_for_past", _EVENTS, f"{START}|,|then|when|so|and i|we|they _", counted=False),
+    rule("bare_participle", _PARTICIPLES, "be|been|was|were|being|get|got _", f"{_SUBJECT} had|has|have|are _"),
+    rule("past_for_participle", PAST_FOR_PARTICIPLE, "have|has|had|been|be _"),
+    rule("made_regular", MADE_REGULAR, f"{_SUBJECT} _"),
+    rule(
+        "no_ing",
+        turned(WITH_ING),
+        f"{_SUBJECT} am|was|were|are _ {OBJECT}|to|for|at",
+        f"by|without|of|about _ {OBJECT}",
+    ),
+    rule("no_plural", _SINGULAR_NOUN, f"{_MANY} _ {PHRASE_END}", f"lot|lots|alot of _ {PHRASE_END}"),
+    rule("no_plural", _SINGULAR_NOUN, f"one of the|{OWNER} _ {PHRASE_END}", "different|other _ are|were"),
+    rule(
+        "bare_plural",
+        _SINGULAR_NOUN,
+        f"{START}|because|some|other|most|with|about _ {PHRASE_END}|and|{MODAL}",
+        counted=False,
+    ),
+    rule("plural_for_one", PLURAL, f"a|an|another|every|each _ {PHRASE_END}", f"a {_QUALITY} _ {PHRASE_END}"),
+    rule("plural_mass", {noun: f"{noun}s" for noun in [*_MASS.split(), "people", "children"]}, f"_ {PHRASE_END}|and"),
+    rule("this_for_these", changing("these>this; those>that"), f"{START}|{PREPOSITION}|all _ {_NOUNS}"),
+    rule("a_for_an", {"an": "a"}, "_ <vowel>"),
+    rule(
+        "no_article",
+        losing("the", before=_COUNTED),
+        f"in|from|on|at|into _ {PHRASE_END}",
+        f"end|top|part of _ {PHRASE_END}",
+    ),
+    rule(
+        "no_a",
+        losing("a", before=_COUNTED) | losing("an", before=_COUNTED),
+        f"is|was|have|has|had|get|take|be _ {PHRASE_END}",
+    ),
+    rule("no_a", losing("a", before=_QUALITY.split("|")), f"is|was|have|has|had|get|be _ {_NOUN} {PHRASE_END}"),
+    rule(
+        "extra_article",
+        {noun: f"the {noun}" for noun in "life society technology nature success".split()},
+        f"{START}|because|in|that _ is|has|.|,|{MODAL}",
+        counted=False,
+    ),
+    rule("a_with_plural", {word: f"a {word}" for word in _QUALITY.split("|")}, f"have|get|are|make|learn _ {_NOUNS}"),
+    rule("no_to", losing("to", after=_BEFORE_TO.split()), f"_ {_ONLY_VERB}"),
+    rule(
+        "no_be",
+        losing("is", after=["he", "she", "it"]) | losing("was", after=["i", "he", "she", "it"]),
+        f"{_LEAD} _ a|not|very|going|so",
+    ),
+    rule("no_be", losing("are", after=["they", "we", "you"]), f"{_LEAD} _ not|very|{any_of(WITH_ING.values())}"),
+    rule("no_be", losing("be", after=MODAL.split("|")), "_ able|a|very|good|better|happy"),
+    rule(
+        "no_of",
+        losing("of", after=["lot", "one", "because", "instead", "some"]),
+        f"_ the|{OWNER}|{_NOUNS}|time",
+        counted=False,
+    ),
+    rule("no_of", losing("of", after=["a lot"]), f"_ {_NOUNS}|time"),
+    rule(
+        "dropped_word",
+        losing("to", before=_ONLY_VERB.split("|")),
+        "!help|helps|helped|and|or|,|^|.|is|do _",
+        counted=False,
+    ),
+    rule(
+        "dropped_word",
+        losing("the", before=_COUNTED),
+        f"{_LEAD}|{PREPOSITION}|{any_of(WITH_S.values())} _ !{_NOUNS}",
+        counted=False,
+    ),
+    rule(
+        "dropped_word",
+        losing("is", after=["this", "that", "there", "which", "reason"]),
+        "_ why|a|the|what|how|no|that",
+        counted=False,
+    ),
+    rule("no_subject", losing("it", before=["is", "was"]), f"because|if|when|but|think _ {_QUALITY}|a|not|important"),
+    rule(
+        "extra_subject", {noun: f"{noun} they" for noun in PLURAL.values()}, f"{START}|some|many _ are|have|can|don't"
+    ),
+    rule("extra_be", changing("agree>am agree; disagree>am disagree"), "i _"),
+    rule(
+        "doubled_word", {word: f"{word} {word}" for word in "the a to and of i was when my are they with for".split()}
+    ),
+    rule(
+        "preposition",
+        changing(
+            "depend on>depend of; depends on>depends of; interested in>interested on; listen to music>listen music; "
+            "go home>go to home; discuss>discuss about; focus on>focus in; think about>think in; "
+            "on the internet>in the internet; at home>in home; at night>in night; "
+            "go to school>go school; in my opinion>on my opinion; in life>on life; "
+            "in the future>on the future; in the world>on the world; in conclusion>on conclusion"
+        ),
+    ),
+    rule("wrong_preposition", changing("in>on; on>in; at>on"), f"_ the|{OWNER} {_NOUN}|life|time", counted=False),
+    rule("for_for_to", {"to": "for"}, f"time|way|money|good|important|hard|opportunity|chance _ {_VERB}"),
+    rule(
+        "double_comparative",
+        {word: f"more {word}" for word in "better easier harder faster happier".split()},
+        f"{BE} _",
+    ),
+    rule("others_for_other", {"other": "others"}, f"the|with|to|for|and _ {_NOUNS}"),
+    rule(
+        "me_first",
+        {f"my {one} and i": f"me and my {one}" for one in "friend friends mom dad brother sister family".split()},
+        f"{_LEAD} _",
+    ),
 )
-
-
-@dataclass(frozen=True)
-class Site:
-    rule: Rule
-    start: int
-    end: int
-    wrong: str | None
-    """What a slip would put here; None where the text is wrong already."""
-
-
-def _any_of(choices: str) -> re.Pattern[str]:
-    return re.compile("|".join(choices.split()) or ".*")
-
-
-def _index() -> dict[str, list[tuple[Rule, str | None]]]:
-    by_word: dict[str, list[tuple[Rule, str | None]]] = defaultdict(list)
-    for rule in RULES:
-        for right, wrong in rule.wrong_forms.items():
-            by_word[right].append((rule, wrong))
-            for word in [wrong] if wrong else rule.after.split():  # a missing word shows at the one after it
-                by_word[word].append((rule, None))
-    return dict(by_word)
-
-
-_BY_WORD = _index()
-_CONTEXTS = {rule.name: (_any_of(rule.before), _any_of(rule.after), rule.not_two_before.split()) for rule in RULES}
-
-
-def sites(text: str) -> Iterator[Site]:
-    found = list(WORD.finditer(text))
-    lowered = [word[0].lower().replace("’", "'") for word in found]
-
-    def neighbour(place: int, other: int) -> str:
-        """The other word, if only a space parts the two."""
-        if not (0 <= other < len(found) and 0 <= place < len(found)):
-            return ""
-        first, second = sorted((place, other))
-        return lowered[other] if text[found[first].end() : found[second].start()] == " " else ""
-
-    for place, word in enumerate(lowered):
-        for rule, wrong in _BY_WORD.get(word, ()):
-            before, after, not_two_before = _CONTEXTS[rule.name]
-            is_gap = wrong is None and "" in rule.wrong_forms.values()
-            if (
-                before.fullmatch(neighbour(place, place - 1))
-                and (is_gap or after.fullmatch(neighbour(place, place + 1)))
-                and neighbour(place - 1, place - 2) not in not_two_before
-            ):
-                yield Site(rule, found[place].start(), found[place].end(), wrong)
-
-
-def grammar_slips(text: str) -> int:
-    return len({site.start for site in sites(text) if site.wrong is None})

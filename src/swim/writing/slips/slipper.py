@@ -2,149 +2,122 @@
 
 import json
 import math
-import random
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from swim import builtin
+from swim.errors import unknown
 from swim.essay import Slip
 from swim.storage import read_manifest
-from swim.text.style import measure_style
-from swim.text.words import WORD, sentences, words, zipf
-from swim.writing.faults import is_abusive
-from swim.writing.slips.grammar import RULES, grammar_slips, sites
-from swim.writing.slips.spelling import learn_misspellings
+from swim.text import mistakes
+from swim.text.words import sentences, word_count
+from swim.writing.slips.counting import KINDS, survey
+from swim.writing.slips.edits import with_slips
+from swim.writing.slips.habits import Habits
+from swim.writing.slips.spelling import Spelling, blend
 
 FORMAT_VERSION = 1
 _RUN_ON_WORDS = 26  # a mean sentence length beyond this is missing full stops, not style
-_STARTER_ZIPF = 5.3  # a word this common that starts a sentence is no name
-
-
-@dataclass(frozen=True)
-class _Edit:
-    start: int
-    end: int
-    wrong: str
-    kind: str
-
-
-@dataclass(frozen=True)
-class _Habit:
-    """Edits that a writer makes all or none of, such as one word misspelt the same way each time."""
-
-    weight: float
-    edits: list[_Edit]
+_ENOUGH_WORDS = 1_000_000  # a corpus of this size needs no help from the built-in tables
+_PRIOR_SITES = 20
+_UNSEEN_CHANCE = 0.01
+_MANY_MISSPELLINGS = 5  # per 100 words; rounding up in a short essay must not give a careful student so many
+_HELD_BACK = 0.7
+# A slip that cannot be told from right English in a real essay has a share of the chance of its nearest kin.
+_KIN = {
+    "no_ed_on_verb": ("no_s_on_verb", 0.5),
+    "present_for_past": ("no_s_on_verb", 0.3),
+    "dropped_word": ("no_article", 0.6),
+    "bare_plural": ("no_plural", 0.4),
+    "extra_article": ("no_a", 0.2),
+    "wrong_preposition": ("preposition", 0.3),
+    "no_comma": ("no_opening_comma", 0.3),
+    "small_name": ("small_proper_noun", 0.1),
+}
 
 
 @dataclass(frozen=True)
 class Slipper:
-    misspellings: dict[str, dict[str, float]]
-    grammar_chances: dict[str, float]
+    spelling: Spelling
+    chances: dict[str, float]
     """How often real students slip, at the places that each rule names."""
+    typical: dict[str, float]
+    """These students' mean errors of each kind, per 100 words."""
+    scale: dict[str, float] = field(default_factory=dict)
+    """What planned rates are multiplied by, where the plan was learned from other students than these."""
 
     @classmethod
     def fit(cls, texts: Sequence[str]) -> "Slipper":
-        seen = Counter((site.rule.name, site.wrong is None) for text in texts for site in sites(text))
-        chances = {
-            rule.name: round((seen[rule.name, True] + 0.5) / (seen[rule.name, True] + seen[rule.name, False] + 20), 4)
-            for rule in RULES
+        """From the essays that are in English. The fewer they are, the nearer it stays to the built-in tables."""
+        english = []
+        tries: Counter[str] = Counter()
+        slips: Counter[str] = Counter()
+        totals = dict.fromkeys(KINDS, 0.0)
+        for text in texts:
+            if found := survey(text):
+                english.append(text)
+                tries.update(site.rule for site in found.sites if site.counted)
+                slips.update(site.rule for site in found.sites if site.wrong is None)
+                totals = {kind: totals[kind] + rate for kind, rate in found.rates.items()}
+        is_enough = sum(map(word_count, english)) >= _ENOUGH_WORDS
+        prior = cls(Spelling({}, {}, {}), {}, {}) if is_enough else cls.load(builtin.WRITER)
+        if not english:
+            return prior
+        chances = prior.chances | {
+            rule: blend(slips[rule], tries[rule], prior.chances.get(rule, _UNSEEN_CHANCE), _PRIOR_SITES)
+            for rule in sorted(tries)
         }
-        learned = learn_misspellings(texts).items()
-        return cls({right: forms for right, forms in learned if not is_abusive(" ".join([right, *forms]))}, chances)
+        chances |= {rule: round(share * chances.get(kin, 0), 5) for rule, (kin, share) in _KIN.items()}
+        typical = {kind: round(total / len(english), 3) for kind, total in totals.items()}
+        return cls(Spelling.fit(english, prior.spelling), chances, typical)
 
     def save(self, folder: Path) -> None:
-        content = {"format": "swim-slips", "version": FORMAT_VERSION, **vars(self)}
+        tables = vars(self.spelling) | {"grammar_chances": self.chances, "typical": self.typical, "scale": self.scale}
+        content = {"format": "swim-slips", "version": FORMAT_VERSION, **tables}
         (folder / "slips.json").write_text(json.dumps(content, separators=(",", ":")) + "\n", "utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "Slipper":
         saved = read_manifest(folder, "slips", FORMAT_VERSION)
-        return cls(saved["misspellings"], saved["grammar_chances"])
+        if "patterns" not in saved:  # the first release saved fewer tables
+            rest = read_manifest(builtin.WRITER, "slips", FORMAT_VERSION)
+            saved = rest | saved | {"grammar_chances": rest["grammar_chances"] | saved["grammar_chances"]}
+        spelling = Spelling(saved["misspellings"], saved["patterns"], saved["difficulty"])
+        return cls(spelling, saved["grammar_chances"], saved["typical"], saved["scale"])
 
     def slip(self, text: str, rates: Mapping[str, float], seed: int) -> tuple[str, list[Slip]]:
-        """The text with errors added up to `rates`, and each added error with its span and correction."""
-        rng, count, own = random.Random(f"slips {seed}"), len(words(text)), measure_style(text)
+        """The text with errors added up to `rates` per 100 words, and each added error with its span and correction.
 
-        def missing(kind: str) -> float:
-            return (rates[kind] - own[kind]) * count / 100
+        A kind that `rates` leaves out is left alone. `sentence` is a mean length, which run-ons reach if it is long.
+        """
+        return self._slipped(text, rates, seed, on_top=False)
 
-        wanted_sentences = count / rates["sentence"] if rates["sentence"] > _RUN_ON_WORDS else math.inf
-        edits: list[_Edit] = []
-        for habits, wanted in (
-            (self._grammar(text, rng), rates["grammar"] * count / 100 - grammar_slips(text)),
-            (self._spelling(text, rng), missing("spelling")),
-            (_run_ons(text), len(sentences(text)) - wanted_sentences),
-            (_small_letters(text), missing("casing")),
-        ):
-            edits += _choose(habits, wanted, edits, rng)
-        return _apply(text, edits)
+    def add(self, text: str, rates: Mapping[str, float], seed: int) -> tuple[str, list[Slip]]:
+        """Like `slip`, but on top of the errors that the text has."""
+        return self._slipped(text, rates, seed, on_top=True)
 
-    def _spelling(self, text: str, rng: random.Random) -> list[_Habit]:
-        places: dict[str, list[re.Match[str]]] = defaultdict(list)
-        for word in WORD.finditer(text):
-            places[word[0].replace("’", "'")].append(word)
-        habits = []
-        for right, found in places.items():
-            if forms := self.misspellings.get(right):
-                wrong = rng.choices(list(forms), list(forms.values()))[0]
-                habits.append(_Habit(sum(forms.values()), [_Edit(*word.span(), wrong, "spelling") for word in found]))
-        return habits
-
-    def _grammar(self, text: str, rng: random.Random) -> list[_Habit]:
-        proneness = {rule.name: rng.expovariate(1) for rule in RULES}  # each writer has favourite mistakes
-        habits = []
-        for site in sites(text):
-            if site.wrong is not None:
-                wrong = site.wrong.capitalize() if text[site.start].isupper() else site.wrong
-                edit = _Edit(site.start, site.end + (not wrong), wrong, "grammar")
-                habits.append(_Habit(self.grammar_chances.get(site.rule.name, 0) * proneness[site.rule.name], [edit]))
-        return habits
+    def _slipped(self, text: str, rates: Mapping[str, float], seed: int, *, on_top: bool) -> tuple[str, list[Slip]]:
+        if strangers := rates.keys() - {*KINDS, "sentence"}:
+            raise unknown("kind of error", min(strangers), KINDS)
+        if not (found := survey(text)):
+            return text, []
+        habits, length = Habits(seed, self.spelling, self.chances | {"run_on": 1}), found.length
+        own = dict.fromkeys(KINDS, 0.0) if on_top else found.errors
+        planned = {kind: rates.get(kind, 0) * self.scale.get(kind, 1) * length / 100 for kind in KINDS}
+        wanted = _lacking(planned, own)
+        if rates.get("sentence", 0) > _RUN_ON_WORDS:
+            wanted["run_on"] = len(sentences(text)) - length / rates["sentence"]
+        # Rounded by luck, so that a class of short essays has the right mean.
+        counts = {kind: math.floor(count + habits.luck(f"rounding {kind}")) for kind, count in wanted.items()}
+        too_many = max(_MANY_MISSPELLINGS * length / 100, 1.5 * planned["spelling"]) - own["spelling"]
+        counts["spelling"] = min(counts["spelling"], math.ceil(too_many) - 1)
+        return with_slips(text, habits.choose(found.tokens, found.sites, counts))
 
 
-def _sentence_starts(text: str) -> Iterable[re.Match[str]]:
-    for start in accumulate(map(len, sentences(text)[:-1]), initial=0):
-        if (word := WORD.search(text, start, start + 30)) and not text[start : word.start()].strip():
-            yield word
-
-
-def _small_letters(text: str) -> list[_Habit]:
-    starts = [word for word in _sentence_starts(text) if word[0].istitle() and word[0] != "I"]
-    edits = [_Edit(*word.span(), word[0].lower(), "casing") for word in (*starts, *re.finditer(r"\bI\b(?!['’])", text))]
-    return [_Habit(1, [edit]) for edit in edits]
-
-
-def _run_ons(text: str) -> list[_Habit]:
-    habits = []
-    for word in _sentence_starts(text):
-        if word.start() > 2 and re.fullmatch(r"\w\. ", text[word.start() - 3 : word.start()]):
-            keeps_capital = word[0].partition("'")[0].partition("’")[0] == "I" or zipf(word[0].lower()) < _STARTER_ZIPF
-            joined = f" {word[0] if keeps_capital else word[0].lower()}"
-            habits.append(_Habit(1, [_Edit(word.start() - 2, word.end(), joined, "run_on")]))
-    return habits
-
-
-def _choose(habits: Sequence[_Habit], wanted: float, taken: Sequence[_Edit], rng: random.Random) -> list[_Edit]:
-    """About `wanted` edits, by weight, that touch neither each other nor those taken."""
-    left = math.floor(wanted + rng.random()) if wanted > 0 else 0
-    used = {place for edit in taken for place in range(edit.start - 1, edit.end + 1)}
-    chosen: list[_Edit] = []
-    for habit in sorted(habits, key=lambda habit: rng.expovariate(1) / (habit.weight + 1e-9)):
-        if len(habit.edits) <= left and not any(used.intersection(range(edit.start, edit.end)) for edit in habit.edits):
-            chosen += habit.edits
-            used.update(place for edit in habit.edits for place in range(edit.start - 2, edit.end + 2))
-            left -= len(habit.edits)
-    return chosen
-
-
-def _apply(text: str, edits: Iterable[_Edit]) -> tuple[str, list[Slip]]:
-    slipped, done = "", 0
-    slips: list[Slip] = []
-    for edit in sorted(edits, key=lambda edit: edit.start):
-        slipped += text[done : edit.start]
-        start, correction = len(slipped), text[edit.start : edit.end]
-        slips.append(Slip(kind=edit.kind, start=start, end=start + len(edit.wrong), correction=correction))
-        slipped, done = slipped + edit.wrong, edit.end
-    return slipped + text[done:], slips
+def _lacking(planned: Mapping[str, float], own: Mapping[str, float]) -> dict[str, float]:
+    """A model that errs much by itself overshoots some plans for good, so its other drafts are topped up less."""
+    kinds = [kind for kind in mistakes.KINDS if planned[kind]]
+    made = min(sum(own[kind] for kind in kinds) / sum(planned[kind] for kind in kinds), 1) if kinds else 0
+    return {kind: (planned[kind] - own[kind]) * (1 - _HELD_BACK * made**2) for kind in KINDS}
