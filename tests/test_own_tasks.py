@@ -140,6 +140,18 @@ def test_another_language_is_refused_by_the_built_in_writer_and_told_to_a_prompt
     assert "stand aside" in result.stderr
 
 
+def test_learners_errors_reach_a_new_task():
+    text = "She walks to the shops with a friend. They bought two apples and a loaf, and he carries the bags. " * 8
+
+    def slips(**options):
+        job = WritingJob(prompt="Why?", **options)
+        rates = (planned(job, seed, overall=2).error_rates for seed in range(8))
+        made = (job.writer.students.slipper.slip(text, own, seed)[1] for seed, own in enumerate(rates))
+        return sum(map(len, made))
+
+    assert slips(errors="learners") > 1.3 * slips()
+
+
 def test_a_writer_uses_the_scorer_in_its_folder(corpus_folder, tmp_path):
     folder = shutil.copytree(builtin.WRITER, tmp_path / "writer")
     assert kept_writer(WriteOptions(model=folder)).scorer.card.kind == "fast"
@@ -154,6 +166,8 @@ def test_a_writer_uses_the_scorer_in_its_folder(corpus_folder, tmp_path):
         ("--task asap-1 --prompt Why?", "not both"),
         ("--task asap-1 --words 100", "--words goes with --prompt"),
         ("--task asap-1 --language pt", "--language goes with --prompt"),
+        ("--task asap-1 --errors nobody", "no errors to take from nobody"),
+        ("--task asap-1 --errors learners --no-slips", "Leave out one"),
         ("--task gone.toml", "There is no file gone.toml"),
         ("--prompt Why? --passage gone.txt", "There is no file gone.txt"),
         ("--prompt Why? --grade 0", "from 1 to 16"),

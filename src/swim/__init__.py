@@ -10,10 +10,12 @@ from swim.general import general_task
 from swim.task import Task
 
 if TYPE_CHECKING:
+    from swim.api.audit import audit
     from swim.api.corpora import import_asap, import_table
     from swim.api.evaluation import evaluate
     from swim.api.scoring import score
     from swim.api.study import run
+    from swim.api.tasks import new_task
     from swim.api.training import train_grpo, train_scorer, train_sft
     from swim.api.writing import write
     from swim.task_files import read_task
@@ -22,9 +24,11 @@ if TYPE_CHECKING:
 # Loaded on first use, so that `import swim` brings in no model library.
 _HOMES = {
     "WritingFailed": "writing.loop",
+    "audit": "api.audit",
     "evaluate": "api.evaluation",
     "import_asap": "api.corpora",
     "import_table": "api.corpora",
+    "new_task": "api.tasks",
     "read_task": "task_files",
     "run": "api.study",
     "score": "api.scoring",
@@ -38,10 +42,12 @@ __all__ = [
     "SwimError",
     "Task",
     "WritingFailed",
+    "audit",
     "evaluate",
     "general_task",
     "import_asap",
     "import_table",
+    "new_task",
     "read_task",
     "run",
     "score",

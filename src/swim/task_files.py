@@ -51,8 +51,9 @@ class _TaskFields(Settings):
     traits: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
-def read_task(path: Path) -> Task:
+def read_task(path: str | Path) -> Task:
     """Files that it names lie beside it. With no traits, the task gets the general rubric."""
+    path = Path(path)
     text = _read_text(path)
     with blamed(str(path)):
         try:

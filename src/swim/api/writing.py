@@ -143,7 +143,7 @@ def _copies(order: Order, count: int) -> list[Order]:
 
 def kept_writer(options: WriteOptions) -> Writer:
     """The last writer's model stays loaded for the next call, unless its files have changed."""
-    names = options.model or builtin.WRITER, scorer_folder(options), options.corpus
+    names = options.model or builtin.WRITER, scorer_folder(options), options.corpus, options.errors
     folders = [Path(name) for name in names if name]
     files = [file for folder in folders if folder.is_dir() for file in sorted(folder.glob("*.json"))]
     shared = options.model_copy(update={name: WriteOptions.model_fields[name].default for name in _FOR_ONE_CALL})

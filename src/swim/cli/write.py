@@ -45,6 +45,9 @@ def write(
     candidates: Annotated[int | None, Option(help="The most drafts to pick from; 1 picks nothing.")] = None,
     plan: Annotated[bool, Option(help="Plan a length and a style from real students'.")] = True,
     slips: Annotated[bool, Option(help="Add errors up to real students' rates at the asked levels.")] = True,
+    errors: Annotated[
+        str | None, Option(help="Whose errors to add: `learners` of English, or a corpus's or writer's folder.")
+    ] = None,
     temperature: Annotated[float | None, Option(help="0 decodes greedily.")] = None,
     max_tokens: Annotated[int | None, Option(help="A draft that needs more tokens is thrown away.")] = None,
     strategy: Annotated[str | None, Option(help="How a prompt tells the levels: srlp (the default) or ctp.")] = None,
@@ -85,6 +88,7 @@ def write(
         candidates=candidates,
         plan=plan,
         slips=slips,
+        errors=errors,
         temperature=temperature,
         max_tokens=max_tokens,
         strategy=strategy,

@@ -40,6 +40,8 @@ class WriteOptions(Settings):
     plan: bool = True
     slips: bool = True
     """Add the errors that a draft lacks, up to real students' rates at the asked levels."""
+    errors: str | Path | None = None
+    """Whose errors slips follow: "learners", or a corpus's or a writer's folder. The writer's own students' if None."""
     temperature: float = Field(0.85, ge=0, le=2)
     """0 decodes greedily."""
     max_tokens: int | None = Field(None, ge=1)
@@ -87,6 +89,8 @@ class WriteOptions(Settings):
                 raise SwimError(f"--{name.replace('_', '-')} does not apply to this writer. Give --model {forms}.")
         if self.shots and not self.corpus:
             raise SwimError("--shots takes its examples from real essays. Give --corpus, a folder from `swim import`.")
+        if self.errors and not self.slips:
+            raise SwimError("--errors chooses the slips, and --no-slips adds none. Leave out one.")
         if self.base_url is not None:
             checked_url(self.base_url)
         return self

@@ -17,7 +17,7 @@ from swim.writing.loop import WritingFailed
 from swim.writing.writers import Writer
 
 # A user may change these between tries, and the replies so far still answer the same requests.
-_NO_BEARING_ON_REPLIES = {"api_key_env", "batch", "candidates", "concurrency", "max_tokens"}
+_NO_BEARING_ON_REPLIES = {"api_key_env", "batch", "candidates", "concurrency", "errors", "max_tokens"}
 
 
 @contextmanager

@@ -33,6 +33,7 @@ from swim.writing.prompted import (
     prompted_students,
     prompted_tasks,
 )
+from swim.writing.slips.sources import with_errors_of
 from swim.writing.students import Students
 
 _OWN_SCORER = "scorer"
@@ -77,6 +78,14 @@ def scorer_folder(options: WriteOptions) -> Path:
 
 
 def load_writer(options: WriteOptions) -> Writer:
+    writer = _with_its_own_errors(options)
+    if not options.errors:
+        return writer
+    slipper = with_errors_of(writer.students.slipper, options.errors, options.fold)
+    return replace(writer, students=replace(writer.students, slipper=slipper))
+
+
+def _with_its_own_errors(options: WriteOptions) -> Writer:
     scorer = load_scorer(scorer_folder(options))
     corpus = Corpus.load(options.corpus) if options.corpus else None
     if options.provider:
