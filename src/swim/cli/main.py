@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from swim.cli import corpora, evaluate, score, tasks, train, write
+from swim.cli import audit, corpora, evaluate, score, tasks, train, write
 from swim.cli import run as study
 from swim.errors import SwimError
 from swim.progress import say
@@ -22,6 +22,7 @@ app.add_typer(tasks.app, name="tasks")
 app.command()(write.write)
 app.command()(score.score)
 app.command()(evaluate.evaluate)
+app.command()(audit.audit)
 app.command()(study.run)
 app.add_typer(corpora.app, name="import")
 app.add_typer(train.app, name="train")

@@ -1,0 +1,1 @@
+"""The jobs that people want simulated essays for."""

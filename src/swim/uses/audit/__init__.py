@@ -1,0 +1,1 @@
+"""Test an essay grader on simulated essays."""

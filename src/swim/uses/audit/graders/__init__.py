@@ -1,0 +1,1 @@
+"""The kinds of grader that an audit can test."""
