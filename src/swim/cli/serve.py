@@ -15,6 +15,7 @@ def serve(
     model: Annotated[str | None, Option(help="The writer, as for `swim write`. The built-in one if left out.")] = None,
     scorer: ScorerFolder = None,
     candidates: Annotated[int | None, Option(help="As for `swim write`: the most drafts for an essay.")] = None,
+    errors: Annotated[str | None, Option(help="As for `swim write`: whose errors to add.")] = None,
     base_url: Annotated[str | None, Option(help="As for `swim write`: a hosted model's server.")] = None,
     api_key_env: Annotated[str | None, Option(help="As for `swim write`: the variable with its key.")] = None,
 ) -> None:
@@ -27,6 +28,7 @@ def serve(
         model=model,
         scorer=scorer,
         candidates=candidates,
+        errors=errors,
         base_url=base_url,
         api_key_env=api_key_env,
     )
