@@ -14,13 +14,18 @@ MATTR_WINDOW = 50
 _LINK = re.compile(
     r"\b(?:first(?:ly)?|second(?:ly)?|third(?:ly)?|next|last(?:ly)?|finally|however|therefore|furthermore|moreover|"
     r"although|also|another|additionally|overall|meanwhile|eventually|later|suddenly|thus|instead|for example|"
-    r"for instance|in conclusion|in addition|as a result|on the other hand|all in all|after that)\b"
+    r"for instance|in conclusion|in addition|as a result|on the other hand|all in all|after that)\b",
+    re.IGNORECASE,
 )
 
 
-def count_links(text: str) -> int:
+def find_links(text: str) -> list[re.Match[str]]:
     """Words and phrases that signpost an essay's order."""
-    return len(_LINK.findall(text.lower()))
+    return list(_LINK.finditer(text))
+
+
+def count_links(text: str) -> int:
+    return len(find_links(text))
 
 
 def mattr(tokens: Sequence[str], window: int = MATTR_WINDOW) -> float:
