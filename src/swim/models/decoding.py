@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from swim.models.diction import ANY_TASK, START, Diction, rebalanced, task_key
+from swim.models.diction import ANY_TASK, START, Diction, bounded, rebalanced, task_key
 from swim.models.guidance import WORD_STARTS, Guide, Lexicon
 from swim.models.pacing import Pacer
 from swim.models.protocol import Reply, Request
+from swim.models.quoting import Quoting
 from swim.text.subject import subject_stems
 from swim.text.words import sentences
 
@@ -58,6 +59,7 @@ class Step:
     candidates: NDArray[np.int64]
     logits: NDArray[np.float32]
     nudges: NDArray[np.float32]
+    repeats: NDArray[np.bool_]
 
 
 class Draft:
@@ -72,6 +74,7 @@ class Draft:
         self._words = 0
         self._guide = Guide(vocabulary.lexicon, request.style, request.words or 0) if request.style else None
         self._diction = vocabulary.diction(request.context)
+        self._quoting = Quoting(request.quotable) if request.quotable else None
         self._rng = random.Random(request.seed)
         self._continuations: dict[tuple[int, ...], list[int]] = defaultdict(list)
         self._opening = self._cue()
@@ -119,6 +122,8 @@ class Draft:
         self._words += self.vocabulary.starts_a_word(token)
         if self._guide:
             self._guide.record(token)
+        if self._quoting:
+            self._quoting.record(self.vocabulary.tokenizer.decode([token]))
 
     def _draw(self, candidates: NDArray[np.int64], logits: NDArray[np.float32], looping: list[int]) -> int:
         sampling = self.request.sampling
@@ -126,30 +131,38 @@ class Draft:
             return int(candidates[0])
         if looping and (fresh := ~np.isin(candidates, looping)).any():
             candidates, logits = candidates[fresh], logits[fresh]
+        if self._quoting and self._quoting.is_open:
+            pieces = (self.vocabulary.tokenizer.decode([token]) for token in candidates.tolist())
+            if (true := np.fromiter(map(self._quoting.allows, pieces), bool)).any():
+                candidates, logits = candidates[true], logits[true]
         logits = (logits - logits[0]) / sampling.temperature
-        previous = self._text_tokens[-1] if self._text_tokens else START
-        if self.steps is not None and self._guide:
-            self.steps.append(Step(previous, candidates.copy(), logits, np.float32(self._guide.nudges(candidates))))
         if self._guide:
-            whole = self.vocabulary.lexicon.whole.take(candidates, mode="clip")
-            logits = rebalanced(logits, whole, self._bias(previous, candidates))
+            logits = self._as_students_choose(candidates, logits, self._guide)
         weights = np.exp(logits - logits.max())
         likely = weights >= sampling.min_p
         candidates, weights = candidates[likely], weights[likely]
         if self._guide and len(weights) > 1:
-            weights = weights * np.exp(self._guide.nudges(candidates))
+            nudges = self._guide.nudges(candidates)
+            if self._diction:
+                nudges += self._guide.repeats.of(candidates) @ self._diction.repeat_bias
+            weights = weights * np.exp(nudges)
         cumulative = weights.cumsum()
         drawn = cumulative.searchsorted(self._rng.random() * cumulative[-1])
         return int(candidates[min(drawn, len(cumulative) - 1)])
 
-    def _bias(self, previous: int, candidates: NDArray[np.int64]) -> NDArray[np.float32]:
-        request = self.request
+    def _as_students_choose(
+        self, candidates: NDArray[np.int64], logits: NDArray[np.float32], guide: Guide
+    ) -> NDArray[np.float32]:
+        request, repeats = self.request, guide.repeats.of(candidates)
+        previous = self._text_tokens[-1] if self._text_tokens else START
+        if self.steps is not None:
+            self.steps.append(Step(previous, candidates.copy(), logits, guide.nudges(candidates).astype("f"), repeats))
         bias = np.zeros(len(candidates), np.float32)
         if self._diction:
-            bias += self._diction.bias(previous, candidates, request.standing)
+            bias += bounded(self._diction.bias(previous, candidates, request.standing), repeats[:, 0])
         if request.focus:
             bias += request.focus * self.vocabulary.subject(request.context).take(candidates, mode="clip")
-        return bias
+        return rebalanced(logits, self.vocabulary.lexicon.pliancy.take(candidates, mode="clip"), bias)
 
     def reply(self) -> Reply:
         text = self.vocabulary.tokenizer.decode(self._text_tokens[self._given :]).strip()

@@ -16,6 +16,10 @@ from safetensors.numpy import load_file, save_file
 
 FILE = "diction-v1.safetensors"
 ANY_TASK = "any"
+BOUNDS = (-3.0, 2.2)
+"""More would force a word in where it makes no sense, and a small model then repeats it without end."""
+USED_BOUND = 0.4
+"""For a word that the draft has already used, which the model is only too ready to use again."""
 START = 0
 """Stands for the token before an essay's first."""
 
@@ -46,16 +50,23 @@ class Diction:
     """Added once for each standard deviation by which a student is above the task's middle."""
     pairs: NDArray[np.int64]
     pair_bias: NDArray[np.float16]
+    repeat_bias: NDArray[np.float16]
+    """For each kind of `Repeats`, and no more. It chooses only among the tokens that are in the running."""
 
     def bias(self, previous: Any, candidates: NDArray[np.int64], standing: Any) -> NDArray[np.float32]:
+        """Not yet `bounded`."""
         rows = places(self.tokens, candidates)
         alone = self.token_bias[rows].astype(np.float32) + standing * self.contrast[rows]
-        biases: NDArray[np.float32] = alone + self.pair_bias[places(self.pairs, pair_keys(previous, candidates))]
-        return biases
+        return np.asarray(alone + self.pair_bias[places(self.pairs, pair_keys(previous, candidates))])
 
 
-def rebalanced(logits: NDArray[np.float32], biased: NDArray[np.bool_], bias: NDArray[np.float32]) -> NDArray[Any]:
-    """Move chances among the `biased` tokens only, so that pace cues and the rest of a word keep theirs."""
+def bounded(bias: NDArray[Any], used: NDArray[np.bool_]) -> NDArray[np.float32]:
+    return np.clip(bias, BOUNDS[0], np.where(used, USED_BOUND, BOUNDS[1])).astype(np.float32)
+
+
+def rebalanced(logits: NDArray[np.float32], pliancy: NDArray[np.float32], bias: NDArray[np.float32]) -> NDArray[Any]:
+    """Move chances among pliant tokens only, so that pace cues and the rest of a word keep theirs."""
+    biased, bias = pliancy > 0, pliancy * bias
     if not biased.any():
         return logits
     before, after = (np.logaddexp.reduce(values[biased]) for values in (logits, logits + bias))

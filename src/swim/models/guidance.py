@@ -25,9 +25,9 @@ _GAINS = np.array([0.3, 0.8, 0.4, 0.5])
 _LOWEST, _HIGHEST = np.array([-1.0, -1.5, -1.0, -2.5]), np.array([1.5, 2.0, 1.5, 0.5])
 _SMALL_WORD_ZIPF = 6.4
 _SMALL_WORD_SHARE = 0.3  # pushing articles and pronouns as hard as other words would break the grammar
+_MARK_PLIANCY = 0.35  # a question mark or a bracket needs the right sentence before it
 _CONCLUSION_WORDS, _TOO_SOON = 100, 8.0  # a draft that concludes sooner has to ramble on to its planned length
-_SAID_BEFORE = ((1, 0.5), (2, 0.7))
-"""The cost, in logits, of following the last so many tokens as they were followed before."""
+_REPEAT_COSTS = np.array([0, 0.5, 0.7])  # in logits, for each kind of `Repeats`
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Lexicon:
     marks: NDArray[np.float32]
     """Whether it is rare, a link and a full stop."""
     echo_weight: NDArray[np.float32]
-    whole: NDArray[np.bool_]
-    """Whether it starts a word or is a mark. The rest of a word, a line break and a pace cue are not."""
+    pliancy: NDArray[np.float32]
+    """The share of a diction's bias that it takes. The rest of a word, a line break and a pace cue take none."""
     numbers: dict[str, int]
     """Each word's number in `word`."""
 
@@ -48,24 +48,52 @@ class Lexicon:
     def of(cls, tokenizer: Tokenizer, cues: Sequence[int] = ()) -> "Lexicon":
         pieces = tokenizer.get_vocab()
         size = max(pieces.values()) + 2  # a model may have more outputs than tokens, and the last row stands for them
-        marks, whole = np.zeros((size, 3), np.float32), np.zeros(size, bool)
-        lexicon = cls(np.zeros(size, np.int32), marks, np.ones(size, np.float32), whole, {})
+        marks, pliancy = np.zeros((size, 3), np.float32), np.zeros(size, np.float32)
+        lexicon = cls(np.zeros(size, np.int32), marks, np.ones(size, np.float32), pliancy, {})
         for piece, token in pieces.items():
-            whole[token] = piece[:1] in WORD_STARTS or piece[:1] in ".,;:!?'\"()-"
+            pliancy[token] = _MARK_PLIANCY * (piece[:1] in WORD_STARTS or piece[:1] in ".,;:!?'\"()-")
             if piece[:1] in WORD_STARTS and piece[1:].isalpha():
-                word = piece[1:].lower()
+                word, pliancy[token] = piece[1:].lower(), 1
                 lexicon.word[token] = lexicon.numbers.setdefault(word, len(lexicon.numbers) + 1)
                 lexicon.marks[token, :2] = zipf(word) < RARE_ZIPF, count_links(word)
                 if zipf(word) > _SMALL_WORD_ZIPF:
                     lexicon.echo_weight[token] = _SMALL_WORD_SHARE
             elif piece[:1] in ".!?" and len(piece) < 5:
                 lexicon.marks[token, 2] = 1
-        whole[list(cues)] = False
+        pliancy[list(cues)] = 0
         return lexicon
 
     def starting(self, stems: Set[str]) -> NDArray[np.bool_]:
         """Whether each token is a word with one of these stems."""
         return np.isin(self.word, [number for word, number in self.numbers.items() if stem(word) in stems])
+
+
+class Repeats:
+    """Three ways for a word to repeat: at all (small words aside), after the same token, and after the same two."""
+
+    KINDS = 3
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._used = lexicon, np.zeros(len(lexicon.numbers) + 1, bool)
+        self._last: tuple[int, ...] = ()
+        self._followers: dict[tuple[int, ...], list[int]] = defaultdict(list)
+
+    def of(self, candidates: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """A row for each candidate."""
+        found = np.zeros((len(candidates), self.KINDS), bool)
+        found[:, 0] = self._used[self._lexicon.word.take(candidates, mode="clip")]
+        for length in range(1, len(self._last) + 1):
+            if followers := self._followers.get(self._last[-length:]):
+                found[:, length] = (candidates[:, None] == followers).any(1)
+        return found
+
+    def record(self, token: int) -> None:
+        row = min(token, len(self._lexicon.word) - 1)
+        if word := self._lexicon.word[row]:
+            self._used[word] = self._lexicon.echo_weight[row] == 1
+            for length in range(1, len(self._last) + 1):
+                self._followers[self._last[-length:]].append(token)
+        self._last = (*self._last[-1:], token)
 
 
 class Guide:
@@ -78,8 +106,7 @@ class Guide:
         self._debts = np.array([0, 0, -0.5, -self._due_a_word[3] * MATTR_WINDOW / 3])
         self._words = 0
         self._last_used: dict[int, int] = {}
-        self._tokens: list[int] = []
-        self._followers: dict[tuple[int, ...], set[int]] = defaultdict(set)
+        self.repeats = Repeats(lexicon)
 
     def _echo(self, word: int) -> float:
         """What the word would take from the moving type-token ratio."""
@@ -91,9 +118,7 @@ class Guide:
         pulls = np.clip(_GAINS * self._debts, _LOWEST, _HIGHEST)
         echoes = lexicon.echo_weight[rows] * list(map(self._echo, lexicon.word[rows].tolist()))
         nudges: NDArray[np.float64] = lexicon.marks[rows] @ pulls[:3] + echoes * pulls[3]
-        for length, cost in _SAID_BEFORE:
-            if followers := self._followers.get(tuple(self._tokens[-length:])):
-                nudges -= [cost * (token in followers) for token in candidates.tolist()]
+        nudges -= self.repeats.of(candidates) @ _REPEAT_COSTS
         after_in = self._last_used.get(lexicon.numbers.get("in", 0)) == self._words - 1
         if after_in and self._planned_words - self._words > _CONCLUSION_WORDS:
             nudges[lexicon.word[rows] == lexicon.numbers.get("conclusion")] -= _TOO_SOON
@@ -107,6 +132,4 @@ class Guide:
             self._debts[3] -= self._echo(word)
             self._last_used[word] = self._words
             self._words += 1
-            for length, _ in _SAID_BEFORE:
-                self._followers[tuple(self._tokens[-length:])].add(token)
-        self._tokens.append(token)
+        self.repeats.record(token)

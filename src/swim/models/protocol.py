@@ -31,6 +31,8 @@ class Request:
     """How far the student is above the task's middle, in standard deviations."""
     focus: float = 0
     """How much more than others at that level the student keeps to the task's own words, in logits."""
+    quotable: str = ""
+    """A passage that a local engine keeps the draft's quotations to."""
     opening: str = ""
     """Whole sentences that a local engine goes on from. They count in `words`, and the reply leaves them out."""
 

@@ -8,10 +8,12 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swim.essay import Essay
 from swim.models.decoding import Draft, Step, Vocabulary
 from swim.models.diction import ANY_TASK, START, save_dictions, task_key
+from swim.models.guidance import Lexicon, Repeats
 from swim.models.protocol import Request, Sampling
 from swim.progress import progress
 from swim.task import ENGLISH, Task
@@ -27,12 +29,13 @@ Natural = Sequence[tuple[Essay, Restored]]
 _ROUNDS = 2  # a new diction changes what the drafts say, so the second round is written with the first one's
 _ESSAYS_FOR_A_DICTION = 100  # tasks with fewer share one
 _MIN_ESSAYS = 30
+_ESSAYS_FOR_REPEATS = 150
 _MAX_SHARE_OF_WORDS = 0.25
 
 
 def _usage(natural: Natural, standings: Sequence[float], vocabulary: Vocabulary) -> Usage:
     """Misspellings are left to the slip step, and our guesses at placeholders are nobody's words."""
-    rows = []
+    rows, repeats = [], []
     for student, (_, restored) in enumerate(natural):
         skipped = np.zeros(len(restored.text) + 1, bool)
         found = (word for word in WORD.finditer(restored.text.replace("’", "'")) if word[0].islower())
@@ -40,10 +43,21 @@ def _usage(natural: Natural, standings: Sequence[float], vocabulary: Vocabulary)
             skipped[start + 1 : end + 1] = True
         encoded = vocabulary.tokenizer.encode(" " + restored.text, add_special_tokens=False)
         tokens = np.array(encoded.ids)
-        kept = vocabulary.lexicon.whole[tokens] & ~skipped[[end - 1 for _, end in encoded.offsets]]
+        kept = (vocabulary.lexicon.pliancy[tokens] > 0) & ~skipped[[end - 1 for _, end in encoded.offsets]]
         about = (np.full(kept.sum(), value) for value in (student, standings[student]))
         rows.append((tokens[kept], np.append(START, tokens[:-1])[kept], *about))
-    return Usage(*map(np.concatenate, zip(*rows, strict=True)))
+        if student % max(len(natural) // _ESSAYS_FOR_REPEATS, 1) == 0:
+            repeats.append(_repeats(tokens, vocabulary.lexicon)[kept])
+    counted, previous, students, levels = map(np.concatenate, zip(*rows, strict=True))
+    return Usage(counted, previous, students, levels, np.concatenate(repeats).mean(0))
+
+
+def _repeats(tokens: NDArray[np.int64], lexicon: Lexicon) -> NDArray[np.bool_]:
+    seen, rows = Repeats(lexicon), []
+    for place, token in enumerate(tokens.tolist()):
+        rows.append(seen.of(tokens[place : place + 1]))
+        seen.record(token)
+    return np.concatenate(rows)
 
 
 def _request(task: Task, essay: Essay, planner: Planner, seed: int) -> Request:
@@ -92,6 +106,6 @@ def calibrate(
                 samples[key].append(Sample(request.standing, steps))
         with progress(f"Calibrating, round {number} of {_ROUNDS}", len(drafts)) as advance:
             engine.complete(drafts, advance)
-        dictions = fit_dictions(usage, samples, engine.vocabulary.lexicon.whole, Sampling().min_p)
+        dictions = fit_dictions(usage, samples, engine.vocabulary.lexicon.pliancy, Sampling().min_p)
         engine.vocabulary = replace(engine.vocabulary, dictions=dictions)
     save_dictions(dictions, out)

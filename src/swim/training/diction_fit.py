@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swim.models.decoding import Step
-from swim.models.diction import ANY_TASK, Diction, pair_keys, places
+from swim.models.diction import ANY_TASK, BOUNDS, Diction, bounded, pair_keys, places
 
 _MIN_STUDENTS = 4  # a word or a pair that fewer used is noise, or one child's own
-_PRIOR = 0.5  # in counts: how hard each bias is pulled to 0
+_PRIOR = 1.0  # in counts: how hard each bias is pulled to 0
 _CONTRAST_PRIOR = 30
-_REACH = 4.0  # the most, in logits, by which an unlikely token can be lifted into the running
+_REACH = 3.0  # in logits: a token further below the sampler's floor is hardly ever lifted into the running
 _PASSES, _DAMPING = 24, 0.35
 
 Floats = NDArray[np.floating[Any]]
@@ -32,6 +32,8 @@ class Usage:
     previous: Keys
     student: Keys
     standing: Floats
+    repeats: Floats
+    """The share of the tokens that repeat in each way."""
 
 
 @dataclass(frozen=True)
@@ -51,28 +53,31 @@ def _totals(known: Keys, keys: Keys, weights: Any = None) -> Floats:
     return np.bincount(places(known, keys), weights, len(known) + 1).astype(float)
 
 
-def _counts(step: Step, countable: NDArray[np.bool_]) -> bool:
+def _counts(step: Step, pliancy: Floats) -> bool:
     """Whether a word or a mark is likeliest here, not a pace cue or the rest of a word."""
-    return bool(countable.take(step.candidates[0], mode="clip"))
+    return bool(pliancy.take(step.candidates[0], mode="clip"))
 
 
 class _Task:
     """One task's real counts, and a row for each candidate at each step of its sample drafts."""
 
-    def __init__(self, usage: Usage, samples: Sequence[Sample], countable: NDArray[np.bool_], min_p: float) -> None:
+    def __init__(self, usage: Usage, samples: Sequence[Sample], pliancy: Floats, min_p: float) -> None:
         self.floor = np.log(min_p)
-        steps = [(sample.standing, step) for sample in samples for step in sample.steps if _counts(step, countable)]
+        steps = [(sample.standing, step) for sample in samples for step in sample.steps if _counts(step, pliancy)]
         kept = [
-            np.flatnonzero((step.logits >= self.floor - _REACH) & countable.take(step.candidates, mode="clip"))
+            np.flatnonzero((step.logits >= self.floor - _REACH) & (pliancy.take(step.candidates, mode="clip") > 0))
             for _, step in steps
         ]
         self.sizes = np.array(list(map(len, kept)))
         self.starts = self.sizes.cumsum() - self.sizes
-        tokens, self.logits, self.nudges = (
+        tokens, self.logits, self.nudges, repeats = (
             np.concatenate([getattr(step, name)[rows] for (_, step), rows in zip(steps, kept, strict=True)])
-            for name in ("candidates", "logits", "nudges")
+            for name in ("candidates", "logits", "nudges", "repeats")
         )
         previous = np.repeat([step.previous for _, step in steps], self.sizes)
+        self.used, self.repeats = repeats[:, 0], repeats.astype(np.float32)
+        self.repeat_targets, self.repeat_bias = usage.repeats * len(steps), np.zeros(len(usage.repeats), np.float32)
+        self.pliancy = pliancy.take(tokens, mode="clip")
 
         self.tokens, counts = _widely_used(usage.tokens, usage.student)
         self.pairs, pair_counts = _widely_used(pair_keys(usage.previous, usage.tokens), usage.student)
@@ -99,9 +104,9 @@ class _Task:
 
     def chances(self, bias: Any) -> Floats:
         """As `Draft` draws."""
-        logits = self.logits + bias.astype(np.float32)
+        logits = self.logits + self.pliancy * bounded(bias, self.used)
         logits -= np.repeat(np.maximum.reduceat(logits, self.starts), self.sizes)
-        weights = np.exp(logits + self.nudges) * (logits >= self.floor)
+        weights = np.exp(logits + self.nudges + self.repeats @ self.repeat_bias) * (logits >= self.floor)
         return np.asarray(weights / np.repeat(np.add.reduceat(weights, self.starts), self.sizes))
 
 
@@ -125,12 +130,13 @@ def _improve(bias: Floats, target: Any, expected: Any, curvature: Any = None) ->
     """One damped Newton step, in place."""
     curvature = (target + expected) / 2 if curvature is None else curvature
     bias += _DAMPING * (target - expected - _PRIOR * bias) / (curvature + _PRIOR)
+    np.clip(bias, *BOUNDS, out=bias)
 
 
 def fit_dictions(
-    usage: Mapping[str, Usage], samples: Mapping[str, Sequence[Sample]], countable: NDArray[np.bool_], min_p: float
+    usage: Mapping[str, Usage], samples: Mapping[str, Sequence[Sample]], pliancy: Floats, min_p: float
 ) -> dict[str, Diction]:
-    tasks = [_Task(usage[key], samples[key], countable, min_p) for key in samples]
+    tasks = [_Task(usage[key], samples[key], pliancy, min_p) for key in samples]
     words, pairs = _Shared([task.tokens for task in tasks]), _Shared([task.pairs for task in tasks])
 
     def biases(number: int) -> tuple[Floats, Floats]:
@@ -148,6 +154,7 @@ def fit_dictions(
             _improve(task.token_bias, task.token_targets, token_counts[-1])
             _improve(task.band_bias, *(np.bincount(task.bands, n) for n in (task.token_targets, token_counts[-1])))
             _improve(task.pair_bias[:-1], task.pair_targets[:-1], pair_counts[-1][:-1])
+            _improve(task.repeat_bias, task.repeat_targets, chances @ task.repeats)
             _improve(task.gain, task.signal_target, chances @ task.signal, chances @ task.signal**2)
         words.improve([task.token_targets for task in tasks], token_counts)
         pairs.improve([task.pair_targets for task in tasks], pair_counts)
@@ -156,13 +163,13 @@ def fit_dictions(
     for number, (key, task) in enumerate(zip(samples, tasks, strict=True)):
         alone, paired = biases(number)
         contrast = task.gain * task.contrast
-        dictions[key] = _diction(task.tokens, alone - task.centre * contrast, contrast, task.pairs, paired)
+        alone -= task.centre * contrast
+        dictions[key] = _diction(task.tokens, alone, contrast, task.pairs, paired, task.repeat_bias)
     contrast = words.total([task.gain * task.contrast for task in tasks]) / len(tasks)
     contrast[-1] = 0
-    return {ANY_TASK: _diction(words.keys, words.bias, contrast, pairs.keys, pairs.bias)} | dictions
+    repeat_bias = np.mean([task.repeat_bias for task in tasks], 0)
+    return {ANY_TASK: _diction(words.keys, words.bias, contrast, pairs.keys, pairs.bias, repeat_bias)} | dictions
 
 
-def _diction(tokens: Keys, token_bias: Floats, contrast: Floats, pairs: Keys, pair_bias: Floats) -> Diction:
-    return Diction(
-        tokens, token_bias.astype(np.float16), contrast.astype(np.float16), pairs, pair_bias.astype(np.float16)
-    )
+def _diction(*arrays: NDArray[Any]) -> Diction:
+    return Diction(*(array.astype(np.float16) if array.dtype.kind == "f" else array for array in arrays))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from swim.builtin import builtin_tasks
 from swim.errors import SwimError
 from swim.essay import Essay, Slip
 from swim.models.protocol import Reply, Request, Sampling
@@ -83,9 +84,14 @@ def token_room(brief: Brief) -> int:
 def request_for(writer: Writer, brief: Brief, seed: int, lean: float = 0) -> Request:
     max_tokens = writer.options.max_tokens or (writer.token_limit or token_room)(brief)
     sampling = Sampling(writer.options.temperature)
-    planner = writer.students.planner
-    student = planner.standing(brief.task, brief.profile) + lean, planner.focus(brief.task, brief.profile)
-    return Request(*writer.render(brief), seed, max_tokens, sampling, brief.words, brief.style, *student)
+    request = Request(*writer.render(brief), seed, max_tokens, sampling, brief.words, brief.style)
+    if not brief.style:
+        return request
+    planner, task = writer.students.planner, brief.task
+    # A built-in task's passage is only our synopsis of what its students read and quoted.
+    quotable = f"{task.passage} {task.prompt}" if task.passage and task.id not in builtin_tasks() else ""
+    standing, focus = planner.standing(task, brief.profile) + lean, planner.focus(task, brief.profile)
+    return replace(request, standing=standing, focus=focus, quotable=quotable)
 
 
 def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator[Essay]:

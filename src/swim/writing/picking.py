@@ -11,6 +11,8 @@ from swim.task import Task
 
 REDRAWS = 4  # further tries for an essay whose drafts were all unusable
 _UNSCORED_MISS = 3.0
+_ON_TASK = 0.85  # the relevance from which a draft is as good as any
+_STRAYING_COST = 0.6
 _LEANS = (0.8, 1.3)  # of the second draft and of later ones, in standard deviations of students at the level
 
 Turn = tuple[int, float]
@@ -29,10 +31,16 @@ def _misses(task: Task, target: Profile, score: Score) -> list[float]:
     return [min(max(found[name], 0), 1) - wanted[name] for name in found if name in wanted]
 
 
+def _straying(score: Score) -> float:
+    return 0 if score.relevance is None else max(_ON_TASK - score.relevance, 0)
+
+
 def distance(task: Task, target: Profile, score: Score) -> float:
     """How far a scorer puts a draft from its target, as a share of each scale. A flagged draft is the last resort."""
     misses = _misses(task, target, score)
-    return math.hypot(*misses) / math.sqrt(len(misses)) + bool(score.flags) if misses else _UNSCORED_MISS
+    if not misses:
+        return _UNSCORED_MISS
+    return math.hypot(*misses) / math.sqrt(len(misses)) + bool(score.flags) + _STRAYING_COST * _straying(score)
 
 
 @dataclass
@@ -67,7 +75,8 @@ class Picker:
         if self.best is None or offset is None:
             return self._weighed >= self.candidates + self.redraws
         exact = self.best.score.levels.items() <= self.target.items()
-        return exact or abs(offset) <= self.tolerance or self._weighed >= self.candidates
+        hit = (exact or abs(offset) <= self.tolerance) and not _straying(self.best.score)
+        return hit or self._weighed >= self.candidates
 
     def _turn(self, number: int, upwards: bool) -> Turn:
         lean = _LEANS[min(number, len(_LEANS)) - 1] if number and self.can_lean else 0.0
