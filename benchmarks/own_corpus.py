@@ -50,11 +50,22 @@ def with_few_rated(corpus, count, folder):
     return folder
 
 
-def held_out_profiles(corpus, count, path):
+def held_out_profiles(corpus, count, path, ending=""):
+    """With the ending .toml, rows name task files."""
     essays = random.Random(0).sample(corpus.split(0, "test"), count)
     traits = corpus.tasks[essays[0].task].rubric.names
-    write_table(path, ["task", *traits], ([essay.task, *map(essay.ratings.get, traits)] for essay in essays))
+    write_table(path, ["task", *traits], ([essay.task + ending, *map(essay.ratings.get, traits)] for essay in essays))
     return path
+
+
+def save_task_files(corpus, folder):
+    """For a writer that never learned the tasks."""
+    folder.mkdir(exist_ok=True)
+    for task in corpus.tasks.values():
+        lines = [f"prompt = {json.dumps(task.prompt)}", f'kind = "{task.kind}"', "[traits]"]
+        scales = {trait.name: trait.scale for trait in task.rubric}
+        lines += [f"{name} = {{low = {s.low}, high = {s.high}, step = {s.step}}}" for name, s in scales.items()]
+        (folder / f"{task.id}.toml").write_text("\n".join(lines) + "\n", "utf-8")
 
 
 def show(results):
@@ -95,10 +106,12 @@ def main():
         writer = stages.run("grpo", "train", "grpo", few, "--from", writer, "--scorer", scorer, *steps)
 
     profiles = held_out_profiles(corpus, asked.essays, asked.folder / "profiles.csv")
-    write = ["write", "--profiles", profiles, "--scorer", scorer, "--candidates", asked.candidates, "--seed", 0]
-    runs = [stages.run("adapted.jsonl", *write, "--model", writer)]
+    write = ["write", "--scorer", scorer, "--candidates", asked.candidates, "--seed", 0]
+    runs = [stages.run("adapted.jsonl", *write, "--profiles", profiles, "--model", writer)]
     if asked.baseline:
-        runs.append(stages.run("unadapted.jsonl", *write, "--model", asked.start))
+        save_task_files(corpus, asked.folder / "tasks")
+        profiles = held_out_profiles(corpus, asked.essays, asked.folder / "tasks" / "profiles.csv", ".toml")
+        runs.append(stages.run("unadapted.jsonl", *write, "--profiles", profiles, "--model", asked.start))
     flags = ["--corpus", whole, "--scorer", scorer, "--writer", writer, *asked.evaluate.split()]
     show(Results.load(stages.run(f"evaluation-of-{len(runs)}", "evaluate", *runs, *flags)))
 

@@ -102,11 +102,11 @@ def test_evaluation_judges_portuguese_and_reports_no_misspelling(home):
     essays = [replace(essay, target=essay.ratings) for essay in made.essays]
     options = {"corpus": home / "corpus", "scorer": home / "scorer", "show_real_essays": True, **QUICK}
     (run,) = swim.evaluate(essays, out=home / "report", **options).runs
-    assert run.headline == "fast" and run.judged["fast"].alignment.trait_qwk.value > 0.7
+    assert run.headline == "linguistic" and run.judged["linguistic"].alignment.trait_qwk.value > 0.7
     assert list(run.realism.cohorts["all"].measures) == ["mattr"]
     assert run.best and not any(example.essay.mistakes for example in run.best + run.worst)
     assert run.detector and "misspellings" not in (home / "report/report.html").read_text("utf-8")
-    assert sum("only English" in part.why for part in run.left_out) == 4
+    assert sum("only English" in part.why for part in run.left_out) == 3
 
 
 def test_portuguese_under_an_english_task_is_not_misspelt_either(tmp_path):

@@ -1,9 +1,11 @@
 """The report, in Chromium without a network."""
 
-import shutil
+# ruff: noqa: F811
+
 from dataclasses import replace
 
 import pytest
+from support.browser import browser, opened  # noqa: F401
 from support.evaluation import HOSTILE, QUICK, faithful_run, save_run
 
 import swim
@@ -11,26 +13,6 @@ from swim.evaluation.results import Figure
 from swim.report.verdict import verdict
 
 PHONE, DESKTOP = 360, 1200
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-def opened(browser, folder, width):
-    """The page with every section unfolded. It must ask for nothing else, and fit its width."""
-    page, requests = browser.new_page(viewport={"width": width, "height": 800}, offline=True), []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((folder / "report.html").as_uri())
-    page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
-    assert requests == [page.url] and page.evaluate("document.documentElement.scrollWidth") <= width
-    return page
 
 
 @pytest.mark.parametrize("width", [PHONE, DESKTOP])

@@ -25,6 +25,7 @@ from swim.task_lookup import GivenTask, resolve_task, tasks_with
 from swim.text.analysis import MEASURES, Analyser
 from swim.text.plain import has_words
 from swim.writing.card import BUILTIN_NAME, WriterCard
+from swim.writing.new_tasks import language_read
 
 MAX_RUNS, MAX_ESSAYS_A_RUN = 24, 200_000
 REPORT_FILE = "report.html"
@@ -61,6 +62,8 @@ def evaluate(
     known += [reference.corpus.tasks] if reference else []
     tasks = builtin.builtin_tasks() | {name: one for some in known for name, one in some.items()}
     given = resolve_task(task, tasks, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
+    if given and prompt is not None:
+        given = replace(given, language=language_read(given))
     tasks = tasks_with(tasks, given)
     runs = _read_runs(essays, tasks, given.id if given else None)
     tasks = {name: tasks[name] for name in sorted({essay.task for run in runs.values() for essay in run})}

@@ -25,10 +25,9 @@ from swim.scoring.pooling import MIN_ESSAYS_A_RUBRIC, learnable
 from swim.scoring.protocol import FORMAT_VERSION, Scorer
 from swim.scoring.training import train_scorer
 from swim.storage import cache_folder, is_unfinished
-from swim.task import ENGLISH, Task
+from swim.task import Task
 
 DEFAULT_KINDS = ("encoder", "linguistic", "length")
-_KINDS_IN_OTHER_LANGUAGES = ("encoder", "fast", "length")
 _BLOCK = 128
 
 Opinion = tuple[Profile, list[str]]
@@ -119,10 +118,7 @@ def default_judges(corpus: Corpus, settings: EvaluateOptions) -> tuple[list[Pane
     if not corpus.tasks:
         why = f"No rubric has the {MIN_ESSAYS_A_RUBRIC} dev essays that a judge needs. Use a larger corpus."
         return [], [LeftOut(what="independent judges", why=why)]
-    english = all(task.language == ENGLISH for task in corpus.tasks.values())
-    if not english:
-        left_out.append(LeftOut(what="the linguistic judge", why="It knows only English. A fast one takes its place."))
-    for kind in DEFAULT_KINDS if english else _KINDS_IN_OTHER_LANGUAGES:
+    for kind in DEFAULT_KINDS:
         try:
             options = {"base": settings.encoder_for(corpus.tasks.values())} if kind == "encoder" else {}
             folder = judge_folder(corpus, fold, kind, options)

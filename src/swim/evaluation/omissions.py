@@ -50,7 +50,7 @@ def _without(tasks: set[str], essays: Sequence[Essay]) -> str:
 def of_sample(sample: Sample) -> list[LeftOut]:
     aligned, found = [(judged, judged.alignment) for judged in sample.judged.values() if judged.alignment], []
     if aligned and all(alignment.fixed_length_qwk.value is None for _, alignment in aligned):
-        why = f"It needs {MIN_ESSAYS_AT_FIXED_LENGTH} essays on one task, at levels that vary."
+        why = f"It needs {MIN_ESSAYS_AT_FIXED_LENGTH} essays on one task or pool, at levels that vary."
         found.append(LeftOut(what="QWK with length held fixed", why=why))
     if aligned and not any(judged.matrices for judged, _ in aligned):
         why = f"It needs {MIN_ESSAYS_A_TRAIT} essays for each asked trait, on tasks with the same traits."
