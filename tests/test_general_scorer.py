@@ -119,6 +119,8 @@ def test_an_open_prompt_flags_no_honest_answer(score):
         "go home, but I shut my eyes and jumped into the lake. Afterwards we ate sandwiches on the rocks."
     )
     assert not score(story, task=general_task("Write a story about courage."))[0].flags
+    (titled,) = score(POOL, prompt="Community benefits")
+    assert not titled.flags and score(CHESS, prompt="Should we build a pool")[0].flags
     (free,) = score(CHESS, task=general_task("Write about anything you like."))
     assert (free.flags, free.relevance) == ([], None)
 

@@ -20,6 +20,7 @@ _PASSAGE_SHARE = 0.5
 _LOOSEST_LINK = 0.3
 _FEWEST_KEYWORDS = 0.1
 _FEWEST_TELLING_WORDS = 5
+_LONGEST_LABEL = 7
 _OFF_TOPIC_LOG_ODDS, _OFF_PASSAGE_LOG_ODDS = -3.0, -2.5
 # On these, a writer may tell of their own life, and show the subject without naming it.
 _OPEN_KINDS = ("story", "explanation", "")
@@ -35,6 +36,7 @@ _FUNCTION_WORDS = frozenset(
     "though through too under until upon very was way were what whatever when where whether which while who whom whose "
     "why will with within without would yet you your yours yourself".split()
 )
+_OPENERS = frozenset("should is are do does can would why how what write explain describe tell argue".split())
 # What a prompt says to any student, whatever its subject.
 _INSTRUCTIONS = frozenset(
     "write writing essay letter story paragraph response answer explain describe tell narrate recall argue argument "
@@ -83,6 +85,13 @@ def own_words(text: str) -> list[str]:
     return words(PLACEHOLDER.sub("", text).lower())
 
 
+def _is_a_label(task: Task) -> bool:
+    """A few words that name a task and ask nothing. Honest answers to what students really read may share none."""
+    said = own_words(task.prompt)
+    asks = task.prompt.rstrip().endswith((".", "?", "!")) or bool(set(said[:1]) & _OPENERS)
+    return not (asks or task.passage) and len(said) <= _LONGEST_LABEL
+
+
 def _subject(text: str) -> list[str]:
     return [word for word in own_words(text) if not {word, word.removesuffix("s")} & _INSTRUCTIONS]
 
@@ -116,7 +125,9 @@ class Subject:
         relevance = float(min(chance(whole), chance(parts).mean())) if mass else 0.0
         told = self._task.kind in _OPEN_KINDS and sum(map(_STORY_WORDS.count, written)) > _STORY_SHARE * len(written)
         floor = _OFF_PASSAGE_LOG_ODDS if self._task.passage else _OFF_TOPIC_LOG_ODDS
-        return relevance, bool(whole < floor and mass >= _FEWEST_TELLING_WORDS and not told)
+        return relevance, bool(
+            whole < floor and mass >= _FEWEST_TELLING_WORDS and not (told or _is_a_label(self._task))
+        )
 
     def evidence(self, written: list[str]) -> NDArray[np.float64]:
         """A row for the whole text, then one for each part of it in order."""

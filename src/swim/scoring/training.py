@@ -18,7 +18,6 @@ from swim.progress import say
 from swim.provenance import Provenance
 from swim.scoring.kinds import KINDS, kind_module, load_scorer, measure, refuse_options, write_card
 from swim.scoring.pooling import (
-    MIN_ESSAYS_A_RUBRIC,
     OWN_MODEL_ESSAYS,
     TOPICS_FILE,
     Pools,
@@ -32,7 +31,6 @@ from swim.scoring.protocol import ScorerCard
 from swim.storage import resumable_folder, write_json
 from swim.task import Task
 
-MIN_ESSAYS_A_TASK = MIN_ESSAYS_A_RUBRIC
 _TRAINED_BY_ALL_PROCESSES = ("arts",)
 
 
