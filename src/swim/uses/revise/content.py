@@ -1,0 +1,138 @@
+"""Content: the writer's model adds detail inside the draft and repeats go, or details go."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from swim.models.protocol import Reply, Request
+from swim.progress import progress
+from swim.rubric import Profile
+from swim.task import Task
+from swim.text.placeholders import without_marks
+from swim.text.style import count_links
+from swim.text.subject import subject_stems
+from swim.text.words import is_misspelt, sentences, word_count, words
+from swim.uses.revise.draft import Draft, Edit, Sentence
+from swim.writing.faults import fault
+from swim.writing.loop import derived_seed, request_for
+from swim.writing.writers import Writer
+
+_SENTENCES_A_SCALE = 3.5  # per 100 words
+_TRIES, _TOKENS, _WORDS_READ = 3, 44, 300
+_NEW_SENTENCE_WORDS = range(7, 32)
+_MOST_NEW_IN_A_REPEAT = 0.2
+_ESSAYS_AT_ONCE = 32
+_REFERS_BACK = re.compile(
+    r"\W*(?:this|that|these|those|it|they|he|she|but|so|because|which|then|however|therefore|"
+    r"for (?:example|instance))\b",
+    re.IGNORECASE,
+)
+_MOVES_ON = re.compile(
+    r"(?:but|so|in conclusion|overall|all in all|another|first|second|third|last|next|final|sincere|thank|dear|"
+    r"(?:my|the) (?:first|second|third|last|next|final)|(?:this|that)(?: i|['’])s why|these are)",
+    re.IGNORECASE,
+)
+
+
+def _spare(draft: Draft) -> Iterator[tuple[Sentence, Edit]]:
+    """Sentences that nothing leans on, each with the edit that drops it."""
+    every = draft.sentences
+    for last, sentence, following in zip(every, every[1:], every[2:], strict=False):
+        is_leant_on = _REFERS_BACK.match(following.text) and not following.opens_paragraph
+        if not (sentence.opens_paragraph or is_leant_on or count_links(sentence.text) or sentence.text.count('"') % 2):
+            yield sentence, Edit(last.end, sentence.end, "")
+
+
+def thinned(draft: Draft, share: float) -> Draft:
+    """Without the sentences that say the most that is said nowhere else."""
+    uses = Counter(stem for sentence in draft.sentences for stem in subject_stems(sentence.text))
+
+    def own(spare: tuple[Sentence, Edit]) -> float:
+        return sum(uses[stem] == 1 for stem in subject_stems(spare[0].text)) / (spare[0].length + 3)
+
+    details = [edit for _, edit in sorted(_spare(draft), key=own, reverse=True)]
+    return draft.edited(details, draft.dose(share, _SENTENCES_A_SCALE), over_errors=True)
+
+
+def _repeats(draft: Draft) -> list[Edit]:
+    said: set[str] = set()
+    news = {}
+    for sentence in draft.sentences:
+        stems = subject_stems(sentence.text)
+        news[sentence] = len(stems - said) / len(stems) if len(stems) > 1 else 1
+        said |= stems
+    spare = sorted(_spare(draft), key=lambda one: (news[one[0]], -one[0].length))
+    return [edit for sentence, edit in spare if news[sentence] <= _MOST_NEW_IN_A_REPEAT]
+
+
+def _places(draft: Draft, count: int) -> list[Sentence]:
+    """Sentences to go on from, spread over the essay: where a point ends, if the essay has such places."""
+    every = [sentence for sentence in draft.sentences if sentence.text[-1] in '.!"”']
+    pairs = list(pairwise(every))
+    ends = [one for one, following in pairs[1:] if following.opens_paragraph or _MOVES_ON.match(following.text)]
+    free = [one for one, following in pairs if following.opens_paragraph or not _REFERS_BACK.match(following.text)]
+    places = ends if len(ends) >= count else free or every[-1:]
+    return list(dict.fromkeys(places[(2 * turn + 1) * len(places) // (2 * count)] for turn in range(count) if places))
+
+
+def developed(writer: Writer, drafts: Sequence[tuple[Draft, Task, Profile, float]], seed: int) -> list[Draft]:
+    """Each draft with new sentences at its new profile, and with at most as many repeats dropped."""
+    done = []
+    with progress("Adding detail", len(drafts)) as advance:
+        for start in range(0, len(drafts), _ESSAYS_AT_ONCE):
+            block = []
+            for draft, task, profile, share in drafts[start : start + _ESSAYS_AT_ONCE]:
+                count = draft.dose(share, _SENTENCES_A_SCALE)
+                shorter = draft.edited(_repeats(draft), count, over_errors=True)
+                asked = {
+                    place: _requests(writer, shorter, task, profile, place, seed) for place in _places(shorter, count)
+                }
+                block.append((shorter, task, asked))
+            requests = [request for _, _, asked in block for some in asked.values() for request in some]
+            replies = iter(writer.model.generate(requests, lambda: None))
+            for draft, task, asked in block:
+                offers = {place: [_new_sentence(one, next(replies)) for one in some] for place, some in asked.items()}
+                done.append(draft.edited(_additions(writer, draft, task, offers)))
+                advance()
+    return done
+
+
+def _requests(writer: Writer, draft: Draft, task: Task, profile: Profile, place: Sentence, seed: int) -> list[Request]:
+    opening = " ".join(without_marks(draft.text[: place.end]).split()[-_WORDS_READ:])
+    # Planned to go on for long, so that the model does not turn to its conclusion.
+    brief = replace(
+        writer.students.planner.plan(task, profile, draft.student), words=word_count(opening) + 100, style={}
+    )
+    seeds = (derived_seed(seed, draft.student, place.text, turn) for turn in range(_TRIES))
+    return [replace(request_for(writer, brief, one), opening=opening, max_tokens=_TOKENS) for one in seeds]
+
+
+def _new_sentence(request: Request, reply: Reply) -> str:
+    return " ".join(sentences(reply.text[len(request.opening) :] or " ")[0].split())
+
+
+def _additions(writer: Writer, draft: Draft, task: Task, offers: dict[Sentence, list[str]]) -> Iterator[Edit]:
+    said = subject_stems(draft.text)
+    for place, texts in offers.items():
+        tied = subject_stems(f"{draft.text[max(place.start - 200, 0) : place.end]} {task.prompt}")
+        usable = [
+            text for text in texts if _is_sound(text) and not writer.guard(task).is_copied(f"{place.text} {text}")
+        ]
+        stems = {text: subject_stems(text) for text in usable}
+        # It must say something new, and be about what came before.
+        fitting = [text for text in usable if stems[text] - said and (stems[text] & tied or _REFERS_BACK.match(text))]
+        if best := max(fitting, key=lambda text: len(stems[text] - said) / word_count(text), default=None):
+            said |= stems[best]
+            yield Edit(place.end, place.end, f" {best}")
+
+
+def _is_sound(text: str) -> bool:
+    return (
+        word_count(text) in _NEW_SENTENCE_WORDS
+        and bool(re.fullmatch(r'[A-Z][^"“”]+[.!]', text))  # a small model makes its quotations up
+        and not (
+            _MOVES_ON.match(text) or fault(text) or any(word.islower() and is_misspelt(word) for word in words(text))
+        )
+    )
