@@ -11,27 +11,36 @@ from swim.task import Task
 
 if TYPE_CHECKING:
     from swim.api.audit import audit
+    from swim.api.augment import augment
     from swim.api.corpora import import_asap, import_table
     from swim.api.evaluation import evaluate
+    from swim.api.packet import mark, packet
+    from swim.api.revise import revise
     from swim.api.scoring import score
     from swim.api.study import run
     from swim.api.tasks import new_task
     from swim.api.training import train_grpo, train_scorer, train_sft
     from swim.api.writing import write
     from swim.task_files import read_task
+    from swim.web.server import serve
     from swim.writing.loop import WritingFailed
 
 # Loaded on first use, so that `import swim` brings in no model library.
 _HOMES = {
     "WritingFailed": "writing.loop",
     "audit": "api.audit",
+    "augment": "api.augment",
     "evaluate": "api.evaluation",
     "import_asap": "api.corpora",
     "import_table": "api.corpora",
+    "mark": "api.packet",
     "new_task": "api.tasks",
+    "packet": "api.packet",
     "read_task": "task_files",
+    "revise": "api.revise",
     "run": "api.study",
     "score": "api.scoring",
+    "serve": "web.server",
     "train_grpo": "api.training",
     "train_scorer": "api.training",
     "train_sft": "api.training",
@@ -43,14 +52,19 @@ __all__ = [
     "Task",
     "WritingFailed",
     "audit",
+    "augment",
     "evaluate",
     "general_task",
     "import_asap",
     "import_table",
+    "mark",
     "new_task",
+    "packet",
     "read_task",
+    "revise",
     "run",
     "score",
+    "serve",
     "tasks",
     "train_grpo",
     "train_scorer",

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from swim.cli import audit, corpora, evaluate, score, tasks, train, write
+from swim.cli import audit, augment, corpora, evaluate, packet, revise, score, serve, tasks, train, write
 from swim.cli import run as study
 from swim.errors import SwimError
 from swim.progress import say
@@ -23,6 +23,11 @@ app.command()(write.write)
 app.command()(score.score)
 app.command()(evaluate.evaluate)
 app.command()(audit.audit)
+app.command()(augment.augment)
+app.command()(revise.revise)
+app.command()(packet.packet)
+app.command()(packet.mark)
+app.command()(serve.serve)
 app.command()(study.run)
 app.add_typer(corpora.app, name="import")
 app.add_typer(train.app, name="train")
