@@ -15,8 +15,8 @@ _SHARED_CARELESSNESS = 0.3  # a writer who makes many errors of one kind tends t
 # Nearly all misspell a little, while few leave out capitals and those few do it often.
 _ONSET = {"spelling": -1.6, "grammar": -1.3, "casing": 0.0, "capitals": 0.2, "punctuation": -1.3}
 _MOST_CARELESS = 2.2
-# Raters' noise flattens the fall in errors from the lowest rating to the highest, so it has a least steepness.
-_STEEPNESS = (1.8, 4.0)
+# Raters' noise flattens the fall in errors from the lowest rating to the highest, and a few writers steepen it.
+_STEEPNESS = (1.7, 2.8)
 _TOP_PERCENTILE = 1.4  # the mean of the worst hundredth, as a multiple of where it begins
 
 
