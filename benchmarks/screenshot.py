@@ -1,6 +1,6 @@
 """Make docs/serve.png: two students on a short task, from the built-in writer. Needs Chromium and Pillow.
 
-python benchmarks/screenshot.py [--seed 1]
+python benchmarks/screenshot.py [--seed 2]
 """
 
 import argparse
@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", default="asap-3")
     parser.add_argument("--levels", nargs=2, default=["1", "3"], help="Each student's Overall.")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     asked = parser.parse_args()
     screen = {"viewport": {"width": 1280, "height": 800}, "device_scale_factor": 1.25}
     with served() as url, opened(url, asked.task, asked.seed, **screen) as page:
