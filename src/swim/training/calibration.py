@@ -26,7 +26,7 @@ from swim.writing.planner import Planner
 
 Natural = Sequence[tuple[Essay, Restored]]
 
-_ROUNDS = 2  # a new diction changes what the drafts say, so the second round is written with the first one's
+_ROUNDS = 3  # a new diction changes what the drafts say, so each round is written with the one before
 _ESSAYS_FOR_A_DICTION = 100  # tasks with fewer share one
 _MIN_ESSAYS = 30
 _ESSAYS_FOR_REPEATS = 150
