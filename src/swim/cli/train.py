@@ -32,7 +32,7 @@ def scorer(
     corpus: CorpusFolder,
     out: OutFolder,
     fold: Fold = 0,
-    kind: Annotated[str, Option(help="fast, length, arts or encoder.")] = "fast",
+    kind: Annotated[str, Option(help="fast, general, linguistic, length, arts or encoder.")] = "fast",
     split: Annotated[str, Option(help="train, or dev for a judge that shares no essay with a writer.")] = "train",
     base: Base = None,
     epochs: Epochs = None,
