@@ -79,7 +79,7 @@ class Offering:
     )
 
     def generate(self, requests, advance):
-        return [Reply(f"{one.opening} {self.OFFERS[n % 3]}", "cut off") for n, one in enumerate(requests)]
+        return [Reply(self.OFFERS[n % 3], "cut off") for n in range(len(requests))]
 
 
 def test_only_a_whole_sentence_that_stays_on_the_point_is_added():

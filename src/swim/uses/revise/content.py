@@ -20,12 +20,11 @@ from swim.writing.loop import derived_seed, request_for
 from swim.writing.writers import Writer
 
 _SENTENCES_A_SCALE = 3.5  # per 100 words
-_TRIES, _TOKENS, _WORDS_READ = 3, 44, 300
+_TRIES, _TOKENS, _CHARACTERS_READ = 3, 36, 300
 _NEW_SENTENCE_WORDS = range(7, 32)
-_MOST_NEW_IN_A_REPEAT = 0.2
 _ESSAYS_AT_ONCE = 32
 _REFERS_BACK = re.compile(
-    r"\W*(?:this|that|these|those|it|they|he|she|but|so|because|which|then|however|therefore|"
+    r"\W*(?:this|that|these|those|it|they|he|she|but|so|because|which|others|like|such as|then|however|therefore|"
     r"for (?:example|instance))\b",
     re.IGNORECASE,
 )
@@ -57,60 +56,61 @@ def thinned(draft: Draft, share: float) -> Draft:
 
 
 def _repeats(draft: Draft) -> list[Edit]:
-    said: set[str] = set()
-    news = {}
-    for sentence in draft.sentences:
-        stems = subject_stems(sentence.text)
-        news[sentence] = len(stems - said) / len(stems) if len(stems) > 1 else 1
-        said |= stems
-    spare = sorted(_spare(draft), key=lambda one: (news[one[0]], -one[0].length))
-    return [edit for sentence, edit in spare if news[sentence] <= _MOST_NEW_IN_A_REPEAT]
+    """Drop sentences whose subject words all stand together in an earlier one, the longest first."""
+    stems = {sentence: subject_stems(sentence.text) for sentence in draft.sentences}
+    users: dict[str, set[int]] = {}
+    for sentence, own in stems.items():
+        for stem in own:
+            users.setdefault(stem, set()).add(sentence.start)
+    return [
+        edit
+        for sentence, edit in sorted(_spare(draft), key=lambda spare: -spare[0].length)
+        if len(stems[sentence]) > 1 and min(set.intersection(*map(users.__getitem__, stems[sentence]))) < sentence.start
+    ]
 
 
 def _places(draft: Draft, count: int) -> list[Sentence]:
-    """Sentences to go on from, spread over the essay: where a point ends, if the essay has such places."""
-    every = [sentence for sentence in draft.sentences if sentence.text[-1] in '.!"”']
-    pairs = list(pairwise(every))
-    ends = [one for one, following in pairs[1:] if following.opens_paragraph or _MOVES_ON.match(following.text)]
-    free = [one for one, following in pairs if following.opens_paragraph or not _REFERS_BACK.match(following.text)]
-    places = ends if len(ends) >= count else free or every[-1:]
+    """Sentences to go on from, spread over the essay. None is one that the next refers back to."""
+    free = [
+        one
+        for one, following in pairwise(draft.sentences)
+        if one.text[-1] in '.!"”' and (following.opens_paragraph or not _REFERS_BACK.match(following.text))
+    ]
+    places = free[1:-1] or free or [one for one in draft.sentences[-1:] if one.text[-1] in '.!"”']
     return list(dict.fromkeys(places[(2 * turn + 1) * len(places) // (2 * count)] for turn in range(count) if places))
 
 
 def developed(writer: Writer, drafts: Sequence[tuple[Draft, Task, Profile, float]], seed: int) -> list[Draft]:
     """Each draft with new sentences at its new profile, and with at most as many repeats dropped."""
     done = []
-    with progress("Adding detail", len(drafts)) as advance:
-        for start in range(0, len(drafts), _ESSAYS_AT_ONCE):
-            block = []
-            for draft, task, profile, share in drafts[start : start + _ESSAYS_AT_ONCE]:
-                count = draft.dose(share, _SENTENCES_A_SCALE)
-                shorter = draft.edited(_repeats(draft), count, over_errors=True)
-                asked = {
-                    place: _requests(writer, shorter, task, profile, place, seed) for place in _places(shorter, count)
-                }
-                block.append((shorter, task, asked))
-            requests = [request for _, _, asked in block for some in asked.values() for request in some]
-            replies = iter(writer.model.generate(requests, lambda: None))
-            for draft, task, asked in block:
-                offers = {place: [_new_sentence(one, next(replies)) for one in some] for place, some in asked.items()}
-                done.append(draft.edited(_additions(writer, draft, task, offers)))
-                advance()
+    for start in range(0, len(drafts), _ESSAYS_AT_ONCE):
+        block, asked = drafts[start : start + _ESSAYS_AT_ONCE], []
+        for draft, task, profile, share in block:
+            places = _places(draft, draft.dose(share, _SENTENCES_A_SCALE))
+            asked.append({place: _requests(writer, draft, task, profile, place, seed) for place in places})
+        requests = [request for places in asked for some in places.values() for request in some]
+        with progress(f"Adding detail to essays {start + 1} to {start + len(block)}", len(requests)) as advance:
+            replies = iter(writer.model.generate(requests, advance))
+        for (draft, task, _, _), places in zip(block, asked, strict=True):
+            offers = {place: [_first_sentence(next(replies)) for _ in some] for place, some in places.items()}
+            additions = list(_additions(writer, draft, task, offers))
+            longer = draft.edited(additions)
+            done.append(longer.edited(_repeats(longer), len(additions), over_errors=True))
     return done
 
 
 def _requests(writer: Writer, draft: Draft, task: Task, profile: Profile, place: Sentence, seed: int) -> list[Request]:
-    opening = " ".join(without_marks(draft.text[: place.end]).split()[-_WORDS_READ:])
+    read = [one.text for one in draft.sentences if place.end - _CHARACTERS_READ < one.end <= place.end]
+    opening = without_marks(" ".join(read)[-2 * _CHARACTERS_READ :])
+    brief = writer.students.planner.plan(task, profile, draft.student)
     # Planned to go on for long, so that the model does not turn to its conclusion.
-    brief = replace(
-        writer.students.planner.plan(task, profile, draft.student), words=word_count(opening) + 100, style={}
-    )
+    brief = replace(brief, words=word_count(opening) + 150, style={})
     seeds = (derived_seed(seed, draft.student, place.text, turn) for turn in range(_TRIES))
     return [replace(request_for(writer, brief, one), opening=opening, max_tokens=_TOKENS) for one in seeds]
 
 
-def _new_sentence(request: Request, reply: Reply) -> str:
-    return " ".join(sentences(reply.text[len(request.opening) :] or " ")[0].split())
+def _first_sentence(reply: Reply) -> str:
+    return " ".join(sentences(reply.text or " ")[0].split())
 
 
 def _additions(writer: Writer, draft: Draft, task: Task, offers: dict[Sentence, list[str]]) -> Iterator[Edit]:

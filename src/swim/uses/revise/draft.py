@@ -17,6 +17,7 @@ from swim.writing.slips.edits import corrected, with_slips
 from swim.writing.slips.sites import Site
 
 _QUOTATION = re.compile(r'["“][^"“”\n]{0,600}["”]')
+_NO_FULL_STOP = ("etc.", "ect.", "e.g.", "i.e.", "...", '"', "”")
 _NO_NAME_ZIPF = 5.3
 
 
@@ -84,6 +85,9 @@ class Draft:
                 if text := piece.strip():
                     begin = start + piece.index(text)
                     found.append(Sentence(begin, begin + len(text), text, start == line.start()))
+                    if start > line.start() and text[0].islower() and found[-2].text.endswith(_NO_FULL_STOP):
+                        first, end = found[-2], found[-1].end
+                        found[-2:] = [first._replace(end=end, text=self.text[first.start : end])]
         return found
 
     @cached_property

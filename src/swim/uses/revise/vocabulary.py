@@ -12,7 +12,7 @@ from swim.task import Task
 from swim.text.words import WORD, words
 from swim.uses.revise.draft import Draft, Edit, capitalised
 
-_SWAPS_A_SCALE = 10  # per 100 words
+_SWAPS_A_SCALE = 14  # per 100 words
 _TOKEN = re.compile(rf"{WORD.pattern}|\S")
 _ARTICLES = ("a", "an")
 
