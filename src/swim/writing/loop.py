@@ -18,7 +18,7 @@ from swim.writing.paragraphs import in_paragraphs
 from swim.writing.picking import REDRAWS, Candidate, Picker, Turn
 from swim.writing.writers import Writer
 
-_ESSAYS_AT_ONCE = 96
+ESSAYS_AT_ONCE = 96
 _HIT = 0.25  # a draft this near its target is kept, in standard deviations of the task's students
 _UNPLANNED_TOKENS = 1400
 
@@ -94,11 +94,15 @@ def request_for(writer: Writer, brief: Brief, seed: int, lean: float = 0) -> Req
     return replace(request, standing=standing, focus=focus, quotable=quotable)
 
 
-def write_essays(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator[Essay]:
-    """Essays in the orders' order, a batch at a time. Raises `WritingFailed` after the last if any is missing."""
+def write_essays(writer: Writer, orders: Sequence[Order], seed: int, places: range | None = None) -> Iterator[Essay]:
+    """Essays in the orders' order, a batch at a time. Raises `WritingFailed` after the last if any is missing.
+
+    With `places`, only those orders are written, just as the whole run would write them.
+    """
     failures, in_vain = [], []
-    for start in range(0, len(orders), _ESSAYS_AT_ONCE):
-        numbered = enumerate(orders[start : start + _ESSAYS_AT_ONCE], start + 1)
+    places = range(len(orders)) if places is None else places
+    for start in places[::ESSAYS_AT_ONCE]:
+        numbered = enumerate(orders[start : min(start + ESSAYS_AT_ONCE, places.stop)], start + 1)
         attempts = [_attempt(writer, order, number, seed) for number, order in numbered]
         which = f"essays {start + 1} to {start + len(attempts)} of {len(orders)}" if len(orders) > 1 else "the essay"
         while unfinished := [attempt for attempt in attempts if not attempt.picker.done]:
