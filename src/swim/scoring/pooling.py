@@ -76,7 +76,7 @@ def fit_topics(tasks: Mapping[str, Task], essays: Sequence[Essay], pools: Pools)
     """The subject of each pooled task that has enough essays to show it."""
     topics: Arrays = {}
     for name, group in by_task(essay for essay in essays if essay.task in pools).items():
-        topic = fit_topic(tasks[name], [features(essay.text, tasks[name].language) for essay in group])
+        topic = fit_topic(tasks[name], [features(essay.text, tasks[name].language) for essay in group], pooled=True)
         topics |= under_task(name, topic) if topic["topic_floor"][0] != NO_FLOOR else {}
     return topics
 

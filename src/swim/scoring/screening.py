@@ -17,7 +17,9 @@ _RAREST_ZIPF = 2.5
 _MIN_CONTENT_WORDS = 6
 _MIN_ESSAYS_A_WORD = 3
 _MIN_ESSAYS_A_TOPIC = 30
-_FLOOR_SHARE, _ESSAYS_FOR_A_FLOOR_OF_0 = 0.05, 100
+_ESSAYS_FOR_A_FLOOR_OF_0 = 100
+_NARROW_KINDS = ("argument", "passage")
+_NARROW_SHARE, _OPEN_SHARE = 0.2, 0.05  # of the median essay's topicality; good stories range widely
 NO_FLOOR = -1.0
 NOT_ENGLISH = "not_english"
 _CHARACTERS_READ, _FEWEST_WORDS = 1000, 5
@@ -45,18 +47,19 @@ def topicality(found: Features, chances: NDArray[np.float32]) -> float | None:
     return float(np.log(0.5 + 0.5 * chances[bins] / general).mean()) if len(bins) >= _MIN_CONTENT_WORDS else None
 
 
-def _topic_floor(essays: Sequence[Features], chances: NDArray[np.float32]) -> float:
-    """Under one real essay in 500 falls below this. The fewer the essays, the less of a topic's range they show."""
+def _topic_floor(essays: Sequence[Features], chances: NDArray[np.float32], share: float) -> float:
+    """Few real essays fall below this. The fewer the essays, the less of a topic's range they show."""
     values = [value for found in essays if (value := topicality(found, chances)) is not None]
     if len(values) < _MIN_ESSAYS_A_TOPIC or np.median(values) <= 0:
         return NO_FLOOR
-    return min(_FLOOR_SHARE, (1 - _ESSAYS_FOR_A_FLOOR_OF_0 / len(values)) / 4) * float(np.median(values))
+    return min(share, (1 - _ESSAYS_FOR_A_FLOOR_OF_0 / len(values)) / 4) * float(np.median(values))
 
 
-def fit_topic(task: Task, essays: Sequence[Features]) -> dict[str, NDArray[Any]]:
+def fit_topic(task: Task, essays: Sequence[Features], *, pooled: bool = False) -> dict[str, NDArray[Any]]:
     """Nothing is off the topic of a pool of tasks, which has no prompt, nor in a language other than English."""
     chances = _topic_chances(essays)
-    floor = _topic_floor(essays, chances) if task.prompt and task.language == ENGLISH else NO_FLOOR
+    share = _NARROW_SHARE if task.kind in _NARROW_KINDS and not pooled else _OPEN_SHARE
+    floor = _topic_floor(essays, chances, share) if task.prompt and task.language == ENGLISH else NO_FLOOR
     return {"topic": chances, "topic_floor": np.array([floor], np.float32)}
 
 
