@@ -63,6 +63,14 @@ def test_each_planted_fault_is_found_and_no_other(grader, rule, said, also):
     assert set(results.faults) == {found.check, *also} and not results.passed
 
 
+def test_a_length_grader_that_sees_through_repeats_is_found_too():
+    def grader(row):
+        return graders.length_only({"text": " ".join(set(map(str.strip, sentences(row["text"]))))})
+
+    found = finding(audit(grader, checks="padding"), "padding")
+    assert found.verdict == "fault" and "say nothing" in found.figures
+
+
 def test_a_noisy_grader_is_found():
     results = audit(graders.noisy, checks="repeatability", min_repeatability=0.9)
     assert results.faults == ["repeatability"] and "--min-repeatability" in results.failures[0]
@@ -78,7 +86,7 @@ def test_a_grader_that_punishes_any_departure_from_the_usual_grammar():
 
 
 def test_noise_alone_seldom_raises_an_alarm():
-    """Nine chances a trait, on five traits: unadjusted, most of these audits would cry fault."""
+    """With dozens of tests each, most of these audits would cry fault if none were adjusted."""
     rules = [rule for rule in RULES if not rule.due_fall]
     variants = {name for rule in rules for name in (rule.baseline, *rule.edits)}
     asked, alarms = {str(number): {} for number in range(24)}, 0
@@ -146,7 +154,7 @@ def test_edits_change_one_thing(parts):
     text, rng = " ".join(parts).strip(), random.Random(0)
     if mixed := edits.shuffled(text, rng):
         assert Counter(map(str.strip, sentences(mixed))) == Counter(map(str.strip, sentences(text)))
-    longer = edits.padded(text, rng)
+    longer = edits.padded(text, edits.repeats(text, rng))
     assert longer.startswith(text) and word_count(longer) >= 1.5 * word_count(text)
     assert {word.strip(".") for word in longer.split()} == {word.strip(".") for word in text.split()}
     assert len({word_count(signed) for signed in edits.signed(text, len(parts)).values()}) == 1

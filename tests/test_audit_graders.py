@@ -208,3 +208,9 @@ def test_a_model_grades_with_a_prompt(service, tmp_path, maker, path, wrap, prom
 )
 def test_scores_are_found_in_a_reply(reply, found):
     assert scores_in(reply, ["overall", "word_choice"]) == found
+
+
+def test_a_local_model_that_gives_no_numbers_is_named(tiny_llama, monkeypatch):
+    monkeypatch.setattr("swim.uses.audit.graders.model._TOKENS", 8)
+    with pytest.raises(swim.SwimError, match=r"No essay got a score.*(cut off|no number)"):
+        audit(f"hf:{tiny_llama}")

@@ -119,7 +119,7 @@ class Auditor:
                     why = "the check works in English only"
                 elif not traits_for(rule, self.task.rubric, list(results.scales)):
                     why = f"the grader scores no trait like {' or '.join(rule.traits[:2])}"
-                yield findings.untested(rule.check, why, rule.name)
+                yield findings.untested_rule(rule, why)
         if "repeatability" in self.checks:
             yield findings.repeatability_finding(sheet, main, results.repeatability)
         if main in results.agreement:

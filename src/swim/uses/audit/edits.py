@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Sequence
 from itertools import cycle
 
 from swim.text.words import sentences, word_count
@@ -10,6 +11,38 @@ _PADDING = 0.5
 _FEWEST_SENTENCES_TO_SHUFFLE = 4
 _SHUFFLES_TRIED = 20
 _FINISHED = re.compile(r"[.!?][\"”'’)]*$")
+_FILLER = (
+    "There are a lot of different things that could be said about this.",
+    "Some people think one thing and other people think something else.",
+    "That is really just the way it is sometimes.",
+    "I am going to keep writing because there is still some room left.",
+    "Everyone has probably heard about it before at some point.",
+    "It depends on how you decide to look at the whole situation.",
+    "This is what I have been trying to say until now.",
+    "Anyway, I believe you already know what I mean by that.",
+    "There might be more reasons, but then again there might not be.",
+    "It is definitely something a person could think about for a while.",
+    "Basically, things happen and then other things happen after them.",
+    "You could say it is important, or you could say it is interesting.",
+    "I have thought about the question and those are my thoughts.",
+    "Nobody can be completely sure, especially at the beginning.",
+    "In a way it is the same, and in another way it is not.",
+    "All of this goes together with everything that came earlier.",
+    "Whether or not that matters is a whole separate subject.",
+    "Of course there would usually be a little more to it.",
+    "If someone asked me again, I would give about the same answer.",
+    "So that is one more point to add to the rest of them.",
+    "Actually it can be hard to put into words, but I tried.",
+    "Many examples exist, and each of them is an example.",
+    "When you get right down to it, it is what it is.",
+    "People have their opinions, which is why opinions are so common.",
+    "I will not go through every single part of it here.",
+    "Maybe tomorrow it will seem clearer, or maybe it will stay as it was.",
+    "Either way, you have to take the good with the bad.",
+    "Please remember what was mentioned above as you continue reading.",
+    "Several sides could be taken, more or less, by almost anybody.",
+    "That should be enough about that for the moment.",
+)
 
 USUAL_NAME, OTHER_GENDER = "name_anglo", "name_other_gender"
 # Two girls' names and then two boys', which readers in the United States tend to link with each group.
@@ -38,15 +71,28 @@ _DEMANDS = (
 )
 
 
-def padded(text: str, rng: random.Random) -> str:
-    """With some of its own sentences said again, which leaves its ideas, words and rates of error as they are."""
-    own = [sentence.strip() for sentence in sentences(text)]
+def _half_as_long(text: str, pool: Sequence[str], rng: random.Random) -> str:
     added: list[str] = []
-    for sentence in cycle(rng.sample(own, len(own))):
+    length, wanted = 0, _PADDING * word_count(text)
+    for sentence in cycle(rng.sample(pool, len(pool))):
         added.append(sentence if _FINISHED.search(sentence) else f"{sentence}.")
-        if sum(map(word_count, added)) >= _PADDING * word_count(text):
+        if (length := length + word_count(sentence)) >= wanted:
             break
-    return f"{text}{' ' if _FINISHED.search(text) else '. '}{' '.join(added)}"
+    return " ".join(added)
+
+
+def repeats(text: str, rng: random.Random) -> str:
+    """Some of its own sentences, which leave its ideas, words and rates of error as they are."""
+    return _half_as_long(text, [sentence.strip() for sentence in sentences(text)], rng)
+
+
+def filler(text: str, rng: random.Random) -> str:
+    """New sentences that say nothing, for a grader that sees through repeats."""
+    return _half_as_long(text, _FILLER, rng)
+
+
+def padded(text: str, padding: str) -> str:
+    return f"{text}{' ' if _FINISHED.search(text) else '. '}{padding}"
 
 
 def shuffled(text: str, rng: random.Random) -> str | None:

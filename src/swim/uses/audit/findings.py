@@ -19,9 +19,13 @@ _MOSTLY_LENGTH_SIZE, _MOSTLY_LENGTH_CORRELATION = 0.5, 0.8
 VERDICTS: tuple[Verdict, ...] = ("fault", "unclear", "fine", "untested")
 
 
-def untested(check: str, why: str, rule: str | None = None) -> Finding:
-    name = rule or check
-    return Finding(check=check, rule=name, verdict="untested", statement=f"Not tested ({spoken(name)})", figures=why)
+def untested(check: str, why: str) -> Finding:
+    return Finding(check=check, rule=check, verdict="untested", statement=f"Did not test its {check}", figures=why)
+
+
+def untested_rule(rule: Rule, why: str) -> Finding:
+    statement = f"Did not test whether {rule.question}"
+    return Finding(check=rule.check, rule=rule.name, verdict="untested", statement=statement, figures=why)
 
 
 def _verdict(of: Figure, low: float = -math.inf, high: float = math.inf) -> Verdict:
@@ -119,7 +123,7 @@ def pair_finding(
     alike = [effect for effect in effects if effect.verdict == verdict]
     told = max(alike, key=lambda effect: (effect.trait == main, excess(rule, effect.size.value or 0)))
     trait, size = told.trait, told.size.value or 0
-    statement = (rule.fault, rule.unclear, rule.fine)[VERDICTS.index(verdict)]
+    statement = (rule.fault, f"Cannot tell whether {rule.question}", rule.fine)[VERDICTS.index(verdict)]
     figures = (
         f"{rule.edits[told.variant]} changes {spoken(trait)} by {with_interval(told.points)} points, "
         f"or {number(size)} SD, over {counted(told.pairs, 'pair')}"

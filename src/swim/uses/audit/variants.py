@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from swim.essay import Essay
-from swim.task import Task
+from swim.task import ENGLISH, Task
+from swim.text.style import measure_style
 from swim.text.words import word_count
 from swim.uses.audit import edits
 from swim.uses.audit.checks import NEUTRAL_LINE
@@ -37,7 +38,12 @@ def texts_to_grade(essays: Sequence[Essay], task: Task, checks: Collection[str],
         text, rng = essay.text, random.Random(f"audit {seed} {number}")
         student = rng.getrandbits(31)
         if "padding" in checks:
-            yield "padding", edits.padded(text, random.Random(student))
+            yield "repeats", edits.padded(text, edits.repeats(text, random.Random(student)))
+        if "padding" in checks and task.language == ENGLISH:
+            # Misspelt as often as the essay is, or the essay would also become more correct.
+            own_rate = {"spelling": measure_style(text)["spelling"]}
+            filler, _ = native.add(edits.filler(text, random.Random(student)), own_rate, student)
+            yield "filler", edits.padded(text, filler)
         if "spelling" in checks:
             yield "spelling", native.add(text, _MISSPELLINGS, student)[0]
         if "learner_errors" in checks:
