@@ -13,9 +13,12 @@ from swim.essay_files import read_essays, save_essays
 from swim.models.protocol import Reply
 from swim.rubric import Rubric, Scale, Trait
 from swim.text.subject import subject_stems
+from swim.text.words import words
 from swim.uses.revise.content import developed
 from swim.uses.revise.draft import Draft, Edit
 from swim.uses.revise.fluency import fluent
+from swim.uses.revise.moves import Move, moved_profile
+from swim.uses.revise.reviser import revisions
 from swim.uses.revise.vocabulary import reworded
 from swim.writing.options import WriteOptions
 from swim.writing.slips.edits import corrected
@@ -169,3 +172,22 @@ def test_a_real_essay_on_a_users_task_is_corrected_and_marked(capsys):
 def test_bad_input_is_named(improve, changes, said):
     with pytest.raises(swim.SwimError, match=said):
         swim.revise([replace(first_draft(), **changes)], improve)
+
+
+PIECES = [
+    *CLEAN.split()[:25],
+    *'. , ; ? " “ But Also, Because etc. İ @CAPS1 i dont a very'.split(),
+    "\n",
+    "\r\n\r\n",
+    "\t",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=40), st.sampled_from([2, -2]), st.integers(0, 9))
+def test_odd_text_survives_every_edit_with_a_key_that_fits(pieces, step, student):
+    first = first_draft(student, " ".join(pieces) + " " + CLEAN[-300:])
+    move = Move(first, TASK, first.target, moved_profile(TASK, first.target, {"overall": step}))
+    (revision,) = revisions(kept_writer(WriteOptions()).students, [move], 0, None)
+    second = revision.essay
+    assert Draft.of(second).written() == (second.text, second.errors) and words(second.text)
+    assert all(wrong != right for wrong, right in mistakes(second))
