@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -12,13 +13,18 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_cache_path
+from safetensors import SafetensorError, safe_open
 
 from swim.errors import SwimError
 from swim.processes import is_first, on_first, wait_for_all
 
 CHECKPOINTS = "checkpoints"
 UNFINISHED = "unfinished"
-_LOCK = "unfinished.lock"
+LOCK = "unfinished.lock"
+# safetensors, lxml and torch each wrap the system's error in one of their own.
+_NO_ROOM = re.compile(
+    "No space left|not enough space|quota exceeded|File too large|ENOSPC|EDQUOT|EFBIG|file write failed|unexpected pos"
+)
 
 
 def cache_folder() -> Path:
@@ -26,13 +32,53 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def staged(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
-    """Give a scratch path for a file or folder, and move it to `path` if the block ends well."""
+def needing_room(path: Path) -> Iterator[None]:
+    """Name a full disk, whichever library met it."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, SwimError) or not _NO_ROOM.search(str(error)):
+            raise
+        raise SwimError(f"The disk has no room for {path}. Free some space, and repeat the command.") from error
+
+
+@contextmanager
+def reading_saved(kind: str, folder: Path) -> Iterator[None]:
+    """Blame the folder for files that are missing, cut short, or not of the form that this swim knows."""
+    try:
+        yield
+    except (SafetensorError, FileNotFoundError, AttributeError, LookupError, TypeError, ValueError) as error:
+        cause = str(error).partition("\n")[0][:160]
+        raise SwimError(
+            f"The {kind} in {folder} is damaged, or from a newer swim ({type(error).__name__}: {cause}). "
+            "Restore it, make it again, or upgrade swim."
+        ) from error
+
+
+def is_intact(path: Path) -> bool:
+    """False of a JSON or safetensors file that is cut short or has lost its form. Changed values go unseen."""
+    try:
+        if path.suffix == ".json":
+            json.loads(path.read_bytes())
+        elif path.suffix == ".safetensors":
+            safe_open(path, "numpy")
+    except (SafetensorError, FileNotFoundError, ValueError):
+        return False
+    return True
+
+
+@contextmanager
+def staged(path: Path, *, overwrite: bool = True, within: Path | None = None) -> Iterator[Path]:
+    """Give a scratch path for a file or folder, and move it to `path` if the block ends well.
+
+    A kill leaves the scratch behind: beside `path`, or in `within`, which must be on the same disk.
+    """
     path = path.absolute()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
+    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=within or path.parent))
     try:
-        yield scratch / path.name
+        with needing_room(path):
+            yield scratch / path.name
         if path.is_dir():
             path.rmdir()  # only an empty folder gives way
         elif path.exists() and not overwrite:
@@ -87,6 +133,18 @@ def is_unfinished(folder: Path) -> bool:
     return (folder / UNFINISHED).exists()
 
 
+def take(lock: BaseFileLock, refusal: str) -> None:
+    """A lock ends with its process, so a killed run never stands in the way."""
+    try:
+        lock.acquire(blocking=False)
+    except Timeout as error:
+        raise SwimError(refusal) from error
+
+
+def job_digest(job: object) -> str:
+    return hashlib.sha256(json.dumps(job, sort_keys=True, default=str).encode()).hexdigest()
+
+
 def _claim(folder: Path, digest: str, lock: BaseFileLock) -> None:
     marker = folder / UNFINISHED
     if not marker.exists():
@@ -98,10 +156,7 @@ def _claim(folder: Path, digest: str, lock: BaseFileLock) -> None:
             f"{folder} holds an unfinished run with other data or settings. Repeat that command to finish it, "
             "or choose another folder."
         )
-    try:
-        lock.acquire(blocking=False)
-    except Timeout as error:
-        raise SwimError(f"Another run is at work in {folder}. Wait for it, or choose another folder.") from error
+    take(lock, f"Another run is at work in {folder}. Wait for it, or choose another folder.")
 
 
 @contextmanager
@@ -110,20 +165,20 @@ def resumable_folder(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
 
     Every process of a launch enters together. `CHECKPOINTS` in the folder is removed once the work is done.
     """
-    digest = hashlib.sha256(json.dumps(job, sort_keys=True, default=str).encode()).hexdigest()
-    lock = FileLock(folder / _LOCK)
+    digest, lock = job_digest(job), FileLock(folder / LOCK)
 
     def let_go() -> None:
         (folder / UNFINISHED).unlink()
         shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
         lock.release()
-        (folder / _LOCK).unlink(missing_ok=True)
+        (folder / LOCK).unlink(missing_ok=True)
 
     on_first(lambda: _claim(folder, digest, lock))
     try:
-        yield
+        with needing_room(folder):
+            yield
     except BaseException:
-        if is_first() and all(path.is_dir() or path.name in (UNFINISHED, _LOCK) for path in folder.rglob("*")):
+        if is_first() and all(path.is_dir() or path.name in (UNFINISHED, LOCK) for path in folder.rglob("*")):
             let_go()  # nothing to resume, so do not stand in a corrected command's way
         lock.release()
         raise

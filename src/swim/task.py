@@ -38,6 +38,12 @@ class Task:
         passages = {fingerprint(task.passage) for task in (self, other) if task.passage}
         return self.prompt.split() == other.prompt.split() and self.rubric == other.rubric and len(passages) < 2
 
+    @property
+    def fits_version_1(self) -> bool:
+        """Whether a corpus or a scorer of format version 1 can hold it."""
+        plain_traits = not any(trait.like or trait.level_names for trait in self.rubric)
+        return plain_traits and self.language == ENGLISH and self.words is None
+
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
         for name, default in (("language", ENGLISH), ("words", None)):

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from swim.errors import SwimError, unknown
 from swim.essay import Essay
-from swim.storage import read_manifest, staged, write_manifest
+from swim.storage import read_manifest, reading_saved, staged, write_manifest
 from swim.task import Task
 
 FORMAT_VERSION = 2
-_VERSION_WITHOUT_SYNTHETIC = 1  # which an older swim still reads rightly
 FOLDS = 5
 SPLITS = ("train", "dev", "test")
 
@@ -49,26 +48,26 @@ class Corpus:
         """Only what students wrote."""
         return replace(self, essays=[essay for essay in self.essays if not essay.synthetic])
 
+    def _oldest_version(self) -> int:
+        """That can hold it, so that an older swim still opens what it reads rightly."""
+        is_real = not any(essay.synthetic for essay in self.essays)
+        return 1 if is_real and all(task.fits_version_1 for task in self.tasks.values()) else FORMAT_VERSION
+
     def save(self, folder: Path) -> None:
         with staged(folder) as scratch:
             tasks = [task.to_dict() for task in self.tasks.values()]
             about = {"name": self.name, "fold_source": self.fold_source, "notes": self.notes, "tasks": tasks}
-            version = FORMAT_VERSION if any(essay.synthetic for essay in self.essays) else _VERSION_WITHOUT_SYNTHETIC
-            write_manifest(scratch, "corpus", version, about | {"passages": self.passages})
+            write_manifest(scratch, "corpus", self._oldest_version(), about | {"passages": self.passages})
             with (scratch / "essays.jsonl").open("w", encoding="utf-8") as file:
                 file.writelines(json.dumps(essay.to_dict(), ensure_ascii=False) + "\n" for essay in self.essays)
 
     @classmethod
     def load(cls, folder: Path) -> "Corpus":
         about = read_manifest(folder, "corpus", FORMAT_VERSION)
-        tasks = {fields["id"]: Task.from_dict(fields) for fields in about["tasks"]}
-        path = folder / "essays.jsonl"
-        try:
-            with path.open(encoding="utf-8") as file:
-                essays = [Essay(**json.loads(line)) for line in file if line.strip()]
-        except (ValueError, TypeError, FileNotFoundError) as error:
-            raise SwimError(f"{path} is damaged ({error}). Import the corpus again.") from error
-        return cls(about["name"], tasks, essays, about["fold_source"], about["notes"], about.get("passages", {}))
+        with reading_saved("corpus", folder), (folder / "essays.jsonl").open(encoding="utf-8") as file:
+            tasks = {fields["id"]: Task.from_dict(fields) for fields in about["tasks"]}
+            essays = [Essay(**json.loads(line)) for line in file if line.strip()]
+            return cls(about["name"], tasks, essays, about["fold_source"], about["notes"], about.get("passages", {}))
 
 
 def _check_fold(fold: int) -> None:

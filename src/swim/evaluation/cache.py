@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from swim.errors import SwimError
 from swim.essay import Essay
@@ -37,7 +37,10 @@ def remembered(
                 saved |= found
     except sqlite3.DatabaseError as error:
         raise SwimError(f"Cannot use the cache {path} ({error}). Delete it, or set SWIM_CACHE.") from error
-    return [adapter.validate_json(saved[key]) for key in keys]
+    try:
+        return [adapter.validate_json(saved[key]) for key in keys]
+    except ValidationError as error:
+        raise SwimError(f"The cache {path} is damaged. Delete it, or set SWIM_CACHE.") from error
 
 
 def folder_digest(folder: Path) -> str:

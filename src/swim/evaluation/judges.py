@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -24,7 +25,7 @@ from swim.scoring.kinds import load_scorer, measure
 from swim.scoring.pooling import MIN_ESSAYS_A_RUBRIC, learnable
 from swim.scoring.protocol import FORMAT_VERSION, Scorer
 from swim.scoring.training import train_scorer
-from swim.storage import cache_folder, is_unfinished
+from swim.storage import cache_folder, is_intact, is_unfinished
 from swim.task import Task
 
 DEFAULT_KINDS = ("encoder", "linguistic", "length")
@@ -145,13 +146,15 @@ def _learnable(corpus: Corpus, fold: int) -> Corpus:
 
 
 def _is_trained(folder: Path) -> bool:
-    return (folder / "scorer.json").exists() and not is_unfinished(folder)
+    return (folder / "scorer.json").exists() and not is_unfinished(folder) and all(map(is_intact, folder.rglob("*")))
 
 
 def _train_once(corpus: Corpus, fold: int, folder: Path, kind: str, options: Mapping[str, str]) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not _is_trained(folder):
+            if folder.exists() and not is_unfinished(folder):  # it is damaged
+                shutil.rmtree(folder)
             slow = " It is slow on a CPU; --no-train-encoder goes without it." * (kind == "encoder")
             say(f"Training the {kind} judge on the dev split. It is kept in {folder} for later runs.{slow}")
             train_scorer(corpus, fold, folder, kind, "dev", options)

@@ -12,6 +12,10 @@ from safetensors.numpy import load_file
 ADAPTER_FILE = "adapter_model.safetensors"
 
 
+def _lora_key(module: str, side: str) -> str:
+    return f"base_model.model.{module}.lora_{side}.weight"
+
+
 class MergedWeights:
     def __init__(self, base: Path, adapter: Path | None) -> None:
         self.config = json.loads((base / "config.json").read_text("utf-8"))
@@ -21,10 +25,13 @@ class MergedWeights:
         if adapter:
             settings = json.loads((adapter / "adapter_config.json").read_text("utf-8"))
             self._scale = settings["lora_alpha"] / settings["r"]
+            mergeable = {_lora_key(name.removesuffix(".weight"), side) for name in self._files for side in "AB"}
+            if stray := self._lora.keys() - mergeable:  # else the bare base model would write, unnoticed
+                raise ValueError(f"{base} has no weight for the adapter's {min(stray)}")
 
     def __getitem__(self, module: str) -> NDArray[np.float32]:
         weight = self._files[f"{module}.weight"].get_tensor(f"{module}.weight").astype(np.float32)
-        down, up = (self._lora.get(f"base_model.model.{module}.lora_{side}.weight") for side in "AB")
+        down, up = (self._lora.get(_lora_key(module, side)) for side in "AB")
         if down is not None and up is not None:
             weight += self._scale * (up.astype(np.float32) @ down.astype(np.float32))
         return weight

@@ -19,6 +19,7 @@ from swim.models.pacing import Pacer
 from swim.models.protocol import LanguageModel
 from swim.scoring.kinds import load_scorer
 from swim.scoring.protocol import Scorer
+from swim.storage import reading_saved
 from swim.task import Task
 from swim.writing.brief import Brief, student_header, task_header
 from swim.writing.card import BUILTIN_NAME, WriterCard, writer_folder
@@ -107,9 +108,10 @@ def _with_its_own_errors(options: WriteOptions) -> Writer:
             f"{folder} is not a swim writer: there is no such folder. Name one from `swim train`, or a model to "
             "prompt: hf:NAME, openai:NAME or anthropic:NAME."
         )
-    card = WriterCard.load(folder)
+    with reading_saved("writer", folder):
+        card = WriterCard.load(folder)
+        students, model = Students.load(folder, card.tasks), partial(trained_model, folder, card)
     name = BUILTIN_NAME if folder == builtin.WRITER else folder.resolve().name
-    students, model = Students.load(folder, card.tasks), partial(trained_model, folder, card)
     writer = Writer(name, options, card.tasks, students, scorer, _headers, lambda task: students.guard, model)
     if card.prompting is None:
         return writer
@@ -133,7 +135,8 @@ def trained_model(folder: Path, card: WriterCard) -> LanguageModel:
 def _engine(folder: Path, card: WriterCard) -> LanguageModel:
     """The int8 engine where it knows the architecture, and transformers for the rest."""
     ends, pacer = frozenset([card.end_token]), Pacer(card.cues, card.end_token) if card.cues else None
-    dictions = load_dictions(folder)
+    with reading_saved("writer", folder):
+        dictions = load_dictions(folder)
     if convertible(card.architecture):
         from swim.models.onnx_engine import OnnxEngine
 
@@ -148,4 +151,5 @@ def _engine(folder: Path, card: WriterCard) -> LanguageModel:
 
     source = model_folder(card.base, card.revision)
     tokenizer = AutoTokenizer.from_pretrained(source).backend_tokenizer
-    return TransformersEngine(source, Vocabulary(tokenizer, ends, pacer, dictions), folder)
+    with reading_saved("writer", folder):
+        return TransformersEngine(source, Vocabulary(tokenizer, ends, pacer, dictions), folder)
