@@ -8,19 +8,22 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from swim import builtin
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.essay_files import check_output, save_essays
+from swim.evaluation.cache import folder_digest
+from swim.storage import staged
 from swim.task import Task, language_part
 from swim.task_lookup import GivenTask, resolve_task
 from swim.writing.brief import Brief
+from swim.writing.card import BUILTIN_NAME, writer_folder
 from swim.writing.loop import WritingFailed, write_essays
 from swim.writing.new_tasks import language_read, writer_for
 from swim.writing.options import WriteOptions
-from swim.writing.orders import Order, check_count, checked_student, given_profile, orders_from_file
+from swim.writing.orders import Order, check_count, checked_student, given_profile, orders_from_file, shard_places
 from swim.writing.preview import Preview, previews
 from swim.writing.resume import resumable
+from swim.writing.unfinished import held, kept_batches
 from swim.writing.writers import Writer, load_writer, scorer_folder
 
 Levels = Mapping[str, object] | str
@@ -46,8 +49,11 @@ class WritingJob:
         profiles: str | Path | None = None,
         student: int | None = None,
         seed: int | None = None,
+        shard: str | None = None,
         **options: Any,
     ) -> None:
+        if shard is not None and seed is None:
+            raise SwimError("Shards make one job only if they share a seed. Give each the same --seed.")
         self.seed = secrets.randbelow(1_000_000) if seed is None else seed
         if sum(given is not None for given in (profile, class_size, profiles)) > 1:
             raise SwimError("Give only one of a profile, a class size and a profiles file.")
@@ -60,12 +66,15 @@ class WritingJob:
             found = replace(found, language=language_part(language) if language else language_read(found))
         elif language is not None:
             raise SwimError("--language goes with --prompt. Give a prompt, or set language in a task file.")
-        self._asked = task if prompt is None else found, profile, n, class_size, profiles
+        asked = task if prompt is None else found, profile, n, class_size, profiles
+        self._asked = asked if shard is None else (asked, shard)
         self._given_seed, self._n, self._class_size = seed, n, class_size
         wanted = _wanted(writer, found, profile, profiles)
         self._wanted = [order if order.student is not None else replace(order, student=student) for order in wanted]
         check_count(len(self._wanted) if class_size is None else class_size)
-        check_count(n * (class_size or len(self._wanted)))
+        check_count(count := n * (class_size or len(self._wanted)))
+        self.places = shard_places(shard, count)
+        """Which of the orders this job writes."""
         self.writer = writer_for(writer, (order.task for order in self._wanted))
         self.orders = self._all_orders()
         for order in {order.task.id: order for order in self.orders}.values():
@@ -82,7 +91,7 @@ class WritingJob:
 
     def previews(self) -> Iterator[Preview]:
         """Each essay's exact prompt, with no key, download or call."""
-        return previews(self.writer, self.orders, self.seed)
+        return previews(self.writer, self.orders, self.seed, self.places)
 
     def essays(self) -> Iterator[Essay]:
         with self._run() as essays:
@@ -91,13 +100,36 @@ class WritingJob:
     @contextmanager
     def _run(self) -> Iterator[Iterator[Essay]]:
         with resumable(self.writer, (repr(self._asked), self._given_seed), self.seed) as (writer, seed):
-            if seed != self.seed:
-                self.seed = seed
-                self.orders = self._all_orders()  # a class is drawn from the seed
-            yield write_essays(writer, self.orders, seed)
+            self._take_seed(seed)
+            yield write_essays(writer, self.orders, seed, self.places)
+
+    @contextmanager
+    def _run_in(self, folder: Path, overwrite: bool) -> Iterator[Iterator[Essay]]:
+        """A local writer's run, which keeps each batch. A hosted one keeps each reply, wherever its essays go."""
+        any_seed = self._given_seed is None
+        with kept_batches(folder, self._identity(), self.seed, any_seed=any_seed, beside_others=overwrite) as batches:
+            self._take_seed(batches.seed)
+            batches.write_the_rest(self.writer, self.orders, self.places)
+            yield batches.essays(self.places)
+
+    def _take_seed(self, seed: int) -> None:
+        if seed != self.seed:
+            self.seed = seed
+            self.orders = self._all_orders()  # a class is drawn from the seed
+
+    def _identity(self) -> object:
+        """Files count by their content, so a run resumes from any folder, and never with a changed model or table."""
+        options = self.writer.options
+        return (
+            [self.writer.name, self._n, self._class_size, self.places],
+            [task.to_dict() for task in self.writer.tasks.values()],
+            [(order.task.id, order.profile, order.id, order.student) for order in self._wanted],
+            [folder_digest(source) if source.is_dir() else source for source in _sources(options)],
+            options.model_dump(exclude={"model", "scorer", "corpus", "errors", "concurrency"}),
+        )
 
     def save(self, out: Path, overwrite: bool = False, kept: list[Essay] | None = None) -> None:
-        """Write the essays to a file as they come, and to `kept` if it is given."""
+        """Write the essays to a file, and to `kept` if it is given. The same job goes on where it was stopped."""
         check_output(out, overwrite)
         stops: list[BaseException] = []
 
@@ -115,8 +147,10 @@ class WritingJob:
                 stops.append(failure)
 
         traits = list(dict.fromkeys(name for order in self.orders for name in order.profile))
-        with self._run() as essays:
-            save_essays(until_stopped(essays), out, {"target": traits, "measured": traits}, overwrite)
+        hosted = self.writer.options.hosted
+        with held(out) as folder, self._run() if hosted else self._run_in(folder, overwrite) as essays:
+            with staged(out, overwrite=overwrite, within=folder) as scratch:
+                save_essays(until_stopped(essays), scratch, {"target": traits, "measured": traits}, overwrite=False)
             if stops:
                 raise stops[0]
 
@@ -141,11 +175,15 @@ def _copies(order: Order, count: int) -> list[Order]:
     return [replace(order, id=f"{order.id}-{number}") for number in range(1, count + 1)]
 
 
+def _sources(options: WriteOptions) -> list[Path]:
+    """What a writer is read from. Some are names, and no folders."""
+    names = writer_folder(options.model or BUILTIN_NAME), scorer_folder(options), options.corpus, options.errors
+    return [Path(name) for name in names if name]
+
+
 def kept_writer(options: WriteOptions) -> Writer:
     """The last writer's model stays loaded for the next call, unless its files have changed."""
-    names = options.model or builtin.WRITER, scorer_folder(options), options.corpus, options.errors
-    folders = [Path(name) for name in names if name]
-    files = [file for folder in folders if folder.is_dir() for file in sorted(folder.glob("*.json"))]
+    files = [file for folder in _sources(options) if folder.is_dir() for file in sorted(folder.glob("*.json"))]
     shared = options.model_copy(update={name: WriteOptions.model_fields[name].default for name in _FOR_ONE_CALL})
     kept = _loaded(
         options if options.hosted else shared, tuple((file.resolve(), file.stat().st_mtime_ns) for file in files)
@@ -173,6 +211,7 @@ def write(
     profiles: str | Path | None = None,
     student: int | None = None,
     seed: int | None = None,
+    shard: str | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
     **options: Any,
@@ -181,8 +220,8 @@ def write(
 
     `task` is an id, a task file or a `Task`. In its place, `prompt` gets the general rubric; `passage` is then the text
     or a `Path` to it. Traits that a profile leaves out follow the given ones. `options` are the fields of
-    `WriteOptions`. With `out`, the essays are also saved there. If some cannot be written, `WritingFailed` carries the
-    rest.
+    `WriteOptions`. A `shard` such as "2/4" is that part of a seeded job. With `out`, the essays are also saved there,
+    and the same call resumes after an interruption. If some cannot be written, `WritingFailed` carries the rest.
     """
     job = WritingJob(
         task,
@@ -198,6 +237,7 @@ def write(
         profiles=profiles,
         student=student,
         seed=seed,
+        shard=shard,
         **options,
     )
     essays: list[Essay] = []

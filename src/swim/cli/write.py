@@ -34,6 +34,9 @@ def write(
         int | None, Option(help="A number that stands for one student, who keeps their habits across essays.")
     ] = None,
     seed: Annotated[int | None, Option(help="Repeats a run. Drawn at random if left out.")] = None,
+    shard: Annotated[
+        str | None, Option(metavar="K/N", help="Write only the Kth of N parts of this job. Needs --seed.")
+    ] = None,
     out: OutFile = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -83,6 +86,7 @@ def write(
         profiles=profiles,
         student=student,
         seed=seed,
+        shard=shard,
         model=model,
         scorer=scorer,
         candidates=candidates,
@@ -106,7 +110,7 @@ def write(
         return
     if out is not None:
         job.save(out, overwrite)
-        say(f"Wrote {len(job.orders):,} {'essay' if len(job.orders) == 1 else 'essays'} to {out} (seed {job.seed}).")
+        say(f"Wrote {len(job.places):,} {'essay' if len(job.places) == 1 else 'essays'} to {out} (seed {job.seed}).")
         return
     for essay in job.essays():
         if as_json:

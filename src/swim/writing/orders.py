@@ -50,6 +50,18 @@ def check_count(count: int) -> None:
         raise SwimError(f"Cannot write {count:,} essays. Ask for 1 to {MAX_ESSAYS:,} in one run.")
 
 
+def shard_places(shard: str | None, count: int) -> range:
+    """Which of a job's `count` essays belong to the shard "K/N"."""
+    if shard is None:
+        return range(count)
+    found = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", str(shard))
+    if not found or not 1 <= (own := int(found[1])) <= (shards := int(found[2])):
+        raise SwimError(f"Cannot use the shard '{shard}'. Give K/N with K from 1 to N, such as 2/4.")
+    if shards > count:
+        raise SwimError(f"{shards:,} shards are more than the job's essays ({count:,}). Use fewer.")
+    return range(count * (own - 1) // shards, count * own // shards)
+
+
 def checked_student(student: object) -> int | None:
     if student is not None and not re.fullmatch(r"[0-9]{1,18}", str(student).strip()):
         raise SwimError(f"student={student} cannot be used. Give a whole number from 0, the same for one student.")

@@ -24,12 +24,13 @@ class Preview:
     max_tokens: int
 
 
-def previews(writer: Writer, orders: Sequence[Order], seed: int) -> Iterator[Preview]:
+def previews(writer: Writer, orders: Sequence[Order], seed: int, places: range) -> Iterator[Preview]:
     """One for each essay: all its drafts get the same prompt."""
-    for number, order in enumerate(orders, 1):
+    for number, order in enumerate(orders[places.start : places.stop], places.start + 1):
         own_seed = derived_seed(seed, number)
-        request = request_for(writer, brief_for(writer, order, own_seed), own_seed)
-        words = request.words or writer.students.planner.plan(order.task, order.profile, own_seed).words or 0
+        student = own_seed if order.student is None else order.student
+        request = request_for(writer, brief_for(writer, order, student), own_seed)
+        words = request.words or writer.students.planner.plan(order.task, order.profile, student).words or 0
         read = math.ceil((len(request.context) + len(request.prompt)) / _CHARACTERS_A_TOKEN)
         written = min(round(words * _TOKENS_A_WORD), request.max_tokens)
         yield Preview(order.task.id, request.context, request.prompt, read, written, request.max_tokens)
