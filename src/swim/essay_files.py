@@ -113,7 +113,7 @@ def _is_true(cell: object) -> bool:
 
 
 def _count(cell: object) -> int | None:
-    return int(digits) if (digits := str(cell).strip()).isdecimal() else None
+    return int(digits) if re.fullmatch(r"-?\d{1,100}", digits := str(cell).strip()) else None
 
 
 def _slips(cell: object) -> list[Slip]:

@@ -11,7 +11,7 @@ from swim.known_traits import known_trait
 from swim.level_headings import LABELS, Heading, is_aside, level_heading, rank
 from swim.progress import say
 from swim.rubric import OVERALL, Rubric
-from swim.tables import raw_readings
+from swim.tables import file_size, raw_readings
 from swim.trait_levels import checked_rubric, scale_through, trait_name, worded_trait
 
 MAX_GRID_BYTES = 5_000_000
@@ -68,7 +68,7 @@ class _Grid:
 
 def read_grid(path: Path) -> Rubric:
     """From CSV, TSV or XLSX. Traits run down or across, and levels either way."""
-    if path.is_file() and path.stat().st_size > MAX_GRID_BYTES:
+    if file_size(path) > MAX_GRID_BYTES:
         raise SwimError(f"{path} is over a rubric's limit of {MAX_GRID_BYTES // 10**6} MB. Save the grid alone.")
     readings = raw_readings(path, MAX_GRID_SIDE)
     with blamed(str(path)):

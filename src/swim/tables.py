@@ -6,12 +6,12 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 from swim.errors import SwimError
 from swim.progress import say
@@ -23,9 +23,10 @@ TABLES = (".csv", ".tsv", ".xlsx", *JSON_LINES)
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_ROWS = 30
 _ROWS_NAMED = 12
-_XLSX_CELL_CHARACTERS = 32_767
+_XLSX_CELL_CHARACTERS, _XLSX_ROWS = 32_767, 1_048_576
 # A spreadsheet runs a CSV cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_SURROGATE = re.compile(r"\\ud[89a-f]|[\ud800-\udfff]", re.IGNORECASE)
 
 IsHeader = Callable[[Sequence[str]], bool]
 _Lines = Iterator[tuple[int, Sequence[Any] | None]]
@@ -59,15 +60,24 @@ def named(rows: Sequence[Row]) -> str:
     return f"{unit}s {', '.join(numbers)} and {last}" if numbers else f"{unit} {last}"
 
 
+def file_size(path: Path) -> int:
+    with suppress(OSError):  # such as a whole text where its file's name should be
+        if path.is_file():
+            return path.stat().st_size
+    raise SwimError(f"There is no file {path}. Check the path.")
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise SwimError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Split it into smaller files.")
+
+
 def read_rows(path: Path, is_header: IsHeader, expected: str, only: Collection[str] | None = None) -> list[Row]:
     """The rows under the first line that `is_header` accepts. `expected` describes that line to the user.
 
     With `only`, other columns are passed over, even if they lack a name or share one.
     """
-    if not path.is_file():
-        raise SwimError(f"There is no file {path}. Check the path.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise SwimError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Split it into smaller files.")
+    _check_size(path, file_size(path))
     suffix = path.suffix.lower()
     if suffix in JSON_LINES:
         return list(_json_rows(path, only))
@@ -108,6 +118,8 @@ def _json_rows(path: Path, only: Collection[str] | None) -> Iterator[Row]:
         place = f"{path}, line {number}"
         try:
             cells = json.loads(line)
+            if _SURROGATE.search(line):  # half of a pair is no text, and could not be saved again
+                cells = json.loads(json.dumps(cells, ensure_ascii=False).encode(errors="replace"))
         except (ValueError, RecursionError) as error:
             raise SwimError(f"{place}: not JSON ({error}). Put one JSON object on each line.") from error
         if not isinstance(cells, dict):
@@ -134,20 +146,33 @@ def _csv_lines(text: str, separator: str) -> _Lines:
         yield number + 1, None
 
 
+@contextmanager
+def _as_a_workbook(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except SwimError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise SwimError(f"{path} is not an XLSX workbook, or is damaged. Save it again as .xlsx or .csv.") from error
+
+
 def _sheets(path: Path) -> Iterable[_Lines]:
     from openpyxl import load_workbook
 
-    try:
-        book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (BadZipFile, KeyError, OSError) as error:
-        raise SwimError(f"{path} is not an XLSX workbook. Save it again as .xlsx or .csv.") from error
-    return (_sheet_lines(sheet) for sheet in book.worksheets)
+    packed = io.BytesIO(path.read_bytes())
+    with _as_a_workbook(path):
+        _check_size(path, sum(part.file_size for part in ZipFile(packed).infolist()))
+        book = load_workbook(packed, read_only=True, data_only=True)
+    return (_sheet_lines(path, sheet) for sheet in book.worksheets)
 
 
-def _sheet_lines(sheet: Any) -> _Lines:
+def _sheet_lines(path: Path, sheet: Any) -> _Lines:
     sheet.reset_dimensions()  # some programs state too few rows
-    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        yield number, [cell.replace("_x000D_", "\r") if isinstance(cell, str) else cell for cell in cells]
+    with _as_a_workbook(path):
+        for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > _XLSX_ROWS:
+                raise SwimError(f"{path} has more than a sheet's {_XLSX_ROWS:,} rows. Save it again as .csv.")
+            yield number, [cell.replace("_x000D_", "\r") if isinstance(cell, str) else cell for cell in cells]
 
 
 def _rows(path: Path, names: Sequence[str], lines: _Lines, only: Collection[str] | None) -> Iterator[Row]:
@@ -218,8 +243,6 @@ def _write_xlsx(path: Path, rows: Iterable[Sequence[Any]]) -> None:
 
 def raw_readings(path: Path, side: int) -> list[tuple[list[list[str]], bool]]:
     """Each sheet, or the file under each separator, as text up to `side` rows and columns, and whether that is all."""
-    if not path.is_file():
-        raise SwimError(f"There is no file {path}. Check the path.")
     if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx"):
         raise SwimError(f"Cannot read {path}. Save it as .csv, .tsv or .xlsx.")
     readings = []

@@ -16,7 +16,7 @@ from swim.level_headings import rank
 from swim.rubric import Rubric, Scale, Trait, snake_case, tidy
 from swim.rubric_grid import read_grid
 from swim.settings import Settings
-from swim.tables import read_text
+from swim.tables import file_size, read_text
 from swim.task import ENGLISH, Task, language_part
 from swim.trait_levels import checked_rubric, checked_scale, scale_through, trait_name, worded_trait
 
@@ -58,7 +58,7 @@ def read_task(path: str | Path) -> Task:
     with blamed(str(path)):
         try:
             content = tomllib.loads(text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise SwimError(f"not TOML: {error}. `swim tasks new` shows the form.") from error
         if isinstance(content.get("version"), int) and content["version"] > FORMAT_VERSION:
             raise SwimError(f"it is for a newer swim (task format {content['version']}). Upgrade swim.")
@@ -74,9 +74,7 @@ def read_passage(path: Path) -> str:
 
 
 def _read_text(path: Path) -> str:
-    if not path.is_file():
-        raise SwimError(f"There is no file {path}. Check the path.")
-    if path.stat().st_size > MAX_FILE_BYTES:
+    if file_size(path) > MAX_FILE_BYTES:
         raise SwimError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Shorten it.")
     text = read_text(path)
     if "\0" in text:

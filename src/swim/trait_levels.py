@@ -10,6 +10,7 @@ from swim.rubric import Rubric, Scale, Trait, tidy
 MAX_TRAITS = 40
 MAX_LEVELS = 1_001
 MAX_DESCRIPTOR_CHARACTERS = 2_000
+MAX_LEVEL = 1_000_000
 _FINEST = 1_000
 
 
@@ -28,6 +29,11 @@ def checked_rubric(traits: Sequence[Trait]) -> Rubric:
     return rubric
 
 
+def _check_levels(*levels: float) -> None:
+    if max(map(abs, levels)) > MAX_LEVEL:
+        raise SwimError(f"a level lies more than {MAX_LEVEL:,} from 0. Use smaller numbers.")
+
+
 def checked_scale(low: float, high: float, step: float = 1) -> Scale:
     if step <= 0 or high <= low:
         raise SwimError(
@@ -35,7 +41,10 @@ def checked_scale(low: float, high: float, step: float = 1) -> Scale:
         )
     if (high - low) / step >= MAX_LEVELS:
         raise SwimError(f"the scale has more than {MAX_LEVELS:,} levels. Use a larger step.")
-    if not math.isclose((high - low) / step, round((high - low) / step), abs_tol=1e-6):
+    _check_levels(low, high)
+    if step < 1 / _FINEST:
+        raise SwimError(f"steps of {step:g} are too fine. Use {1 / _FINEST:g} or more.")
+    if not math.isclose((high - low) / step, max(round((high - low) / step), 1), abs_tol=1e-6):
         raise SwimError(f"steps of {step:g} do not lead from {low:g} to {high:g}. Change the step or an end.")
     return Scale(tidy(low), tidy(high), tidy(step))
 
@@ -43,6 +52,7 @@ def checked_scale(low: float, high: float, step: float = 1) -> Scale:
 def scale_through(levels: Iterable[float]) -> Scale:
     """The coarsest scale that has all these levels."""
     low, *higher = sorted(levels)
+    _check_levels(low, *higher)
     step = math.gcd(*(round((level - low) * _FINEST) for level in higher)) / _FINEST
     return checked_scale(low, max(higher, default=low), step or 1)
 
