@@ -1,6 +1,7 @@
 """How students misspell words: the forms that several of them share, and patterns for the long tail of the rest."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _MIN_LETTERS = 4
 _TWO_SLIPS = 0.2
 _TWO_SLIPS_LETTERS = 7
 _FAINTEST = 5e-5
+_LIKE_SOUNDS = str.maketrans("ckqxzjeiou", "sssssgaaaa")
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,9 @@ class Spelling:
             for start, piece in _pieces(word)
             for changed, chance in self.patterns.get(piece, {}).items()
         }
-        ranked = sorted(forms, key=lambda form: rng.expovariate(forms[form]))
+        # Out of its own word, a pattern that changes the sound reads as a typing error, not as a child's guess.
+        alike = [form for form in forms if _sound(form) == _sound(word)]
+        ranked = sorted(alike, key=lambda form: rng.expovariate(forms[form]))
         return next((form for form in ranked if is_misspelt(form) and not is_abusive(form)), None)
 
 
@@ -110,6 +114,12 @@ def _blended(seen: Counter[tuple[str, str]], tries: Mapping[str, int], prior: Fo
         if chance >= _FAINTEST:
             forms[right][wrong] = chance
     return dict(forms)
+
+
+def _sound(word: str) -> str:
+    """The consonants that are heard, and a last vowel that is."""
+    heard = re.sub(r"(?<=.)(?:[eiuhw]|[aoy](?!$))", "", word.replace("ph", "f").replace("gh", ""))
+    return re.sub(r"(.)\1+", r"\1", heard.translate(_LIKE_SOUNDS))
 
 
 def _band(word: str) -> str:
