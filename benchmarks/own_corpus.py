@@ -35,7 +35,7 @@ class Stages:
         if name not in self.done:
             resumed = out.exists()
             run = timed_swim(*command, "--out", out)
-            took = str(run) + " (resumed: the last part only)" * resumed
+            took = f"{run}, {run.cpu_seconds:.0f} CPU seconds" + " (resumed: the last part only)" * resumed
             self.done[name] = {"seconds": run.seconds, "took": took, "output": run.output}
             write_json(self.file, self.done)
         print(f"{name}: {self.done[name]['took']}\n{self.done[name]['output']}", flush=True)

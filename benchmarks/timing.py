@@ -13,6 +13,7 @@ class Run:
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -28,7 +29,8 @@ def timed(*command: object) -> Run:
         messages.seek(0)
         if status:
             raise RuntimeError(f"{command} failed:\n{messages.read()[-2000:]}")
-        return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
+        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return Run(seconds, megabytes, output.read(), usage.ru_utime + usage.ru_stime)
 
 
 def timed_swim(*arguments: object) -> Run:
