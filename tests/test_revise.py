@@ -93,10 +93,21 @@ def test_only_a_whole_sentence_that_stays_on_the_point_is_added():
     assert corrected(*draft.written()) == draft.text and len(draft.slips) == len(first.errors)
 
 
-def test_a_writers_model_can_go_on_inside_a_draft(tiny_writer):
-    (first,) = swim.write("asap-7", {"content": 3}, model=tiny_writer, seed=1, student=5, candidates=1)
+def test_a_real_engine_replies_with_what_follows_the_opening_alone(tiny_writer, monkeypatch):
+    model, exchanges = kept_writer(WriteOptions(model=tiny_writer)).model, []
+    generate = model.generate
+
+    def overheard(requests, advance):
+        replies = generate(requests, advance)
+        exchanges.extend(zip(requests, replies, strict=True))
+        return replies
+
+    monkeypatch.setattr(model, "generate", overheard)
+    first = Essay("a", "asap-7", "My brother, oddly, waited. We stayed patient.", {"content": 3}, synthetic=True)
     (second,) = swim.revise([first], "content=+2", model=tiny_writer)
-    assert (second.student, second.target["content"]) == (5, 5) and second.text.startswith(first.text[:10])
+    assert {request.opening for request, _ in exchanges} == {"My brother, oddly, waited."}
+    assert any(reply.text for _, reply in exchanges) and not any("oddly" in reply.text for _, reply in exchanges)
+    assert second.text.startswith("My brother, oddly, waited.") and second.text.endswith("We stayed patient.")
 
 
 @given(

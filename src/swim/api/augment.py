@@ -8,15 +8,17 @@ from swim.api.writing import kept_writer
 from swim.corpus.store import Corpus
 from swim.errors import SwimError, unknown
 from swim.essay import Essay
+from swim.progress import say
 from swim.provenance import fingerprint
 from swim.storage import check_new_folder
 from swim.task import ENGLISH
-from swim.uses.augment import edited, openings, students_of, written
+from swim.uses.augment import by_pool, edited, openings, students_of, written
 from swim.writing.card import BUILTIN_NAME, WriterCard, writer_folder
 from swim.writing.options import WriteOptions
 from swim.writing.writers import Writer
 
 METHODS = ("edit", "write")
+_SMALL_SET = 150
 
 
 def augment(
@@ -50,6 +52,11 @@ def augment(
         raise SwimError(f"Fold {fold} of {corpus} has no rare level to fill. It needs rated training essays.")
     writer = _writer(model, held_out, fold) if method == "write" else None
     _check_languages(loaded, rated, writer)
+    if max(map(len, by_pool(loaded.tasks, rated).values())) > _SMALL_SET:
+        say(
+            "Augmenting is for small sets. With 200 rated essays or more it made the fast scorer slightly worse in our "
+            "tests, so train one with it and one without, and compare."
+        )
     students = students_of(loaded.tasks, rated, loaded.passages)
     if writer:
         added = list(written(writer, students, loaded.tasks, wanted, fold, seed))

@@ -91,8 +91,8 @@ def developed(writer: Writer, drafts: Sequence[tuple[Draft, Task, Profile, float
         requests = [request for places in asked for some in places.values() for request in some]
         with progress(f"Adding detail to essays {start + 1} to {start + len(block)}", len(requests)) as advance:
             replies = iter(writer.model.generate(requests, advance))
-        for (draft, task, _, _), places in zip(block, asked, strict=True):
-            offers = {place: [_first_sentence(next(replies)) for _ in some] for place, some in places.items()}
+        for (draft, task, _, _), own in zip(block, asked, strict=True):
+            offers = {place: [_first_sentence(next(replies)) for _ in some] for place, some in own.items()}
             additions = list(_additions(writer, draft, task, offers))
             longer = draft.edited(additions)
             done.append(longer.edited(_repeats(longer), len(additions), over_errors=True))
