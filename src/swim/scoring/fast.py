@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
 
 from swim.scoring import forest
 from swim.scoring.features import Features, features, weighted
 from swim.scoring.protocol import Score, ScorerCard
-from swim.scoring.ridge import of_task
+from swim.scoring.ridge import load_weights, of_task
 from swim.scoring.screening import Screen, topicality
 from swim.task import Task
 
@@ -76,4 +75,4 @@ class FastScorer:
 
 
 def load(folder: Path, card: ScorerCard) -> FastScorer:
-    return FastScorer(card, load_file(folder / WEIGHTS_FILE))
+    return FastScorer(card, load_weights(folder / WEIGHTS_FILE, card.details["traits"]))

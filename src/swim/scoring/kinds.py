@@ -8,7 +8,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from swim import builtin
@@ -21,7 +20,7 @@ from swim.scoring.general import GeneralScorer
 from swim.scoring.pooling import TOPICS_FILE, PooledScorer, models_card
 from swim.scoring.protocol import EXTENDED_VERSION, FORMAT_VERSION, Scorer, ScorerCard
 from swim.scoring.screening import NOT_ENGLISH, is_not_english
-from swim.storage import read_manifest, write_manifest
+from swim.storage import read_manifest, reading_saved, write_manifest
 from swim.task import ENGLISH, Task
 
 
@@ -82,26 +81,25 @@ def write_card(folder: Path, card: ScorerCard) -> None:
         "tasks": [task.to_dict() for task in card.tasks.values()],
         "learned_from": card.learned_from.to_dict(),
     }
-    languages = {task.language for task in card.tasks.values()}
-    extended = card.kind == "general" or "pools" in card.details or languages != {ENGLISH}
+    plain_tasks = all(task.fits_version_1 for task in card.tasks.values())
+    extended = card.kind == "general" or "pools" in card.details or not plain_tasks
     write_manifest(folder, "scorer", EXTENDED_VERSION if extended else FORMAT_VERSION, content)
 
 
 def read_card(folder: Path) -> ScorerCard:
     saved = read_manifest(folder, "scorer", EXTENDED_VERSION)
-    tasks = {fields["id"]: Task.from_dict(fields) for fields in saved["tasks"]}
-    return ScorerCard(saved["kind"], tasks, Provenance.from_dict(saved["learned_from"]), saved["details"])
+    with reading_saved("scorer", folder):
+        tasks = {fields["id"]: Task.from_dict(fields) for fields in saved["tasks"]}
+        return ScorerCard(saved["kind"], tasks, Provenance.from_dict(saved["learned_from"]), saved["details"])
 
 
 def load_scorer(folder: Path) -> Scorer:
     card = read_card(folder)
     runner, pooled = kind_module(card.kind, training=False), "pools" in card.details
-    try:
+    with reading_saved("scorer", folder):
         scorer: Scorer = runner.load(folder, models_card(card) if pooled else card)
         if pooled:  # the length judge flags nothing
             scorer = PooledScorer(card, scorer, None if card.kind == "length" else load_file(folder / TOPICS_FILE))
-    except (SafetensorError, FileNotFoundError) as error:
-        raise SwimError(f"The scorer in {folder} is damaged ({error}). Restore it, or train it again.") from error
     return scorer
 
 

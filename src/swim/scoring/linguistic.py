@@ -10,13 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import save_file
 
 from swim.corpus.store import by_task
 from swim.progress import progress
 from swim.scoring.linguistic_features import SIZES, Reading, read
 from swim.scoring.protocol import Score, ScorerCard
-from swim.scoring.ridge import Arrays, fit_head, fully_rated, head_scores, of_task, standardised, under_task
+from swim.scoring.ridge import (
+    Arrays,
+    fit_head,
+    fully_rated,
+    head_scores,
+    load_weights,
+    of_task,
+    standardised,
+    under_task,
+)
 
 if TYPE_CHECKING:
     from swim.scoring.training import ScorerJob
@@ -98,4 +107,4 @@ class LinguisticScorer:
 
 
 def load(folder: Path, card: ScorerCard) -> LinguisticScorer:
-    return LinguisticScorer(card, load_file(folder / WEIGHTS_FILE))
+    return LinguisticScorer(card, load_weights(folder / WEIGHTS_FILE, card.details["traits"]))

@@ -10,7 +10,7 @@ from swim.task import Task
 
 FORMAT_VERSION = 1
 EXTENDED_VERSION = 2
-"""Of a scorer that an older swim would misread: general, pooled, or for another language."""
+"""Of a scorer that an older swim would misread: general, pooled, or with a task that version 1 cannot hold."""
 
 
 @dataclass(frozen=True)

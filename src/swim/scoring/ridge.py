@@ -1,10 +1,12 @@
 """The last steps that scorers share: kernel ridge regression, spread restored, and levels from its output."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
 from swim.errors import SwimError
 from swim.essay import Essay
@@ -76,6 +78,13 @@ def head_scores(
 def under_task(task: str, arrays: Arrays) -> Arrays:
     """One task's arrays, named to share a file with the other tasks'."""
     return {f"{task}/{name}": np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
+
+
+def load_weights(path: Path, tasks: Iterable[str]) -> Arrays:
+    saved = load_file(path)
+    if lacking := set(tasks) - {key.rpartition("/")[0] for key in saved}:
+        raise ValueError(f"{path.name} has nothing for {min(lacking)}")
+    return saved
 
 
 def of_task(task: str, saved: Mapping[str, NDArray[Any]]) -> Arrays:
