@@ -1,6 +1,6 @@
 """What each step of the loop adds, and what it costs, on the same test profiles.
 
-python benchmarks/ablation.py CORPUS OUT [--essays-a-task 10]
+python benchmarks/ablation.py CORPUS OUT [--essays-a-task 8]
 """
 
 import argparse
@@ -40,7 +40,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--essays-a-task", type=int, default=10)
+    parser.add_argument("--essays-a-task", type=int, default=8)
     asked = parser.parse_args()
     real = sampled(Corpus.load(asked.corpus).split(0, "test"), asked.essays_a_task, 0)
     orders = [(swim.tasks()[essay.task], essay.ratings) for essay in real]

@@ -54,3 +54,13 @@ def test_drawing_ahead_never_changes_the_choice(seed, candidates, ahead):
         return one.best
 
     assert choice(1) == choice(ahead)
+
+
+def test_a_draft_at_the_right_level_that_strays_from_its_task_gives_way_to_one_that_stays():
+    task = swim.tasks()["asap-7"]
+    picker = Picker(task, {"overall": 20}, candidates=3, redraws=0, tolerance=0.05, can_lean=False)
+    for text, level, relevance in (("strays", 20, 0.3), ("stays", 19, 0.95)):
+        assert not picker.done
+        picker.offer(picker.wanted(1)[0], Candidate(text, [], Score.rounded(task, {"overall": level}, (), relevance)))
+    assert picker.done
+    assert picker.best.text == "stays"

@@ -11,12 +11,13 @@ from swim.scoring import forest
 from swim.scoring.features import Features, features, weighted
 from swim.scoring.protocol import Score, ScorerCard
 from swim.scoring.ridge import load_weights, of_task
-from swim.scoring.screening import Screen, topicality
+from swim.scoring.screening import NO_FLOOR, Screen, topicality
 from swim.task import Task
 
 WEIGHTS_FILE = "weights.safetensors"
 _BLOCK = 256
 _TREE_SHARE = 0.4
+_STRAYING = (-3.0, -1.3)  # topicality, in standard deviations of real essays, at no relevance and at full
 _SURFACE_LIMIT = 4  # standard deviations; a line should not be trusted further out
 
 
@@ -51,13 +52,15 @@ class _TaskScorer:
         ridge += surface @ arrays["surface_weights"] + arrays["intercept"]
         calibrated = blended(ridge, surface, arrays) @ arrays["calibration"] + arrays["shift"]
         scores = []
-        for one, shares in zip(found, calibrated, strict=True):
+        for one, shares, on_topic in zip(found, calibrated, surface[:, -1].tolist(), strict=True):
             flags = self.screen.flags(one)
             estimates = {
                 name: scale.low if flags else scale.denormalise(share)
                 for (name, scale), share in zip(self.scales.items(), shares.tolist(), strict=True)
             }
-            scores.append(Score.rounded(self.task, estimates, flags))
+            can_tell = self.screen.floor != NO_FLOOR and topicality(one, arrays["topic"]) is not None
+            relevance = float(np.interp(on_topic, _STRAYING, (0, 1))) if can_tell else None
+            scores.append(Score.rounded(self.task, estimates, flags, relevance))
         return scores
 
 

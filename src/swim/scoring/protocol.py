@@ -20,7 +20,7 @@ class Score:
     """The levels before rounding."""
     flags: list[str] = field(default_factory=list)
     relevance: float | None = None
-    """From 0 to 1, how much of the text is on its task. Only the general scorer tells, where a task names a subject."""
+    """From 0 to 1, how much of the text is on its task. Only the fast and general scorers tell, and not always."""
 
     @classmethod
     def rounded(
