@@ -21,8 +21,9 @@ WORD_STARTS = ("Ġ", "▁")
 """How tokenizers mark the space before a word."""
 
 # Logits for each unit of debt, and their bounds, for: rare words, links, full stops, echoes of a recent word.
-_GAINS = np.array([0.3, 0.8, 0.4, 0.5])
+_GAINS = np.array([0.3, 1.1, 0.4, 0.5])
 _LOWEST, _HIGHEST = np.array([-1.0, -1.5, -1.0, -2.5]), np.array([1.5, 2.0, 1.5, 0.5])
+_USUAL_LINKS = 1.2  # per 100 words
 _SMALL_WORD_ZIPF = 6.4
 _SMALL_WORD_SHARE = 0.3  # pushing articles and pronouns as hard as other words would break the grammar
 _MARK_PLIANCY = 0.35  # a question mark or a bracket needs the right sentence before it
@@ -103,7 +104,9 @@ class Guide:
             [style["rarity"] / 100, style["linking"] / 100, 1 / max(style["sentence"], 1), 1 - style["variety"]]
         )
         # A sentence's stop comes at its end, and the first words have little to echo.
-        self._debts = np.array([0, 0, -0.5, -self._due_a_word[3] * MATTR_WINDOW / 3])
+        # A short essay ends before a debt of links can build up, so it starts with one.
+        links = min(style["linking"] - _USUAL_LINKS, _USUAL_LINKS)
+        self._debts = np.array([0, links, -0.5, -self._due_a_word[3] * MATTR_WINDOW / 3])
         self._words = 0
         self._last_used: dict[int, int] = {}
         self.repeats = Repeats(lexicon)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from statistics import median
+from statistics import fmean
 
 from swim.essay import Slip
 from swim.rubric import Profile
@@ -13,6 +13,7 @@ REDRAWS = 4  # further tries for an essay whose drafts were all unusable
 _UNSCORED_MISS = 3.0
 _ON_TASK = 0.85  # the relevance from which a draft is as good as any
 _STRAYING_COST = 0.6
+_EACH_TRAIT_COST = 0.2
 _LEANS = (0.8, 1.3)  # of the second draft and of later ones, in standard deviations of students at the level
 
 Turn = tuple[int, float]
@@ -31,6 +32,11 @@ def _misses(task: Task, target: Profile, score: Score) -> list[float]:
     return [min(max(found[name], 0), 1) - wanted[name] for name in found if name in wanted]
 
 
+def _typical(misses: list[float]) -> float:
+    """Without the two extremes, so that one trait out of line does not drag the others, and the length, after it."""
+    return fmean(sorted(misses)[1:-1] or misses)
+
+
 def _straying(score: Score) -> float:
     return 0 if score.relevance is None else max(_ON_TASK - score.relevance, 0)
 
@@ -40,7 +46,8 @@ def distance(task: Task, target: Profile, score: Score) -> float:
     misses = _misses(task, target, score)
     if not misses:
         return _UNSCORED_MISS
-    return math.hypot(*misses) / math.sqrt(len(misses)) + bool(score.flags) + _STRAYING_COST * _straying(score)
+    miss = abs(_typical(misses)) + _EACH_TRAIT_COST * math.hypot(*misses) / math.sqrt(len(misses))
+    return miss + bool(score.flags) + _STRAYING_COST * _straying(score)
 
 
 @dataclass
@@ -61,11 +68,11 @@ class Picker:
     _waiting: dict[Turn, Candidate | str] = field(default_factory=dict)
 
     def _offset(self) -> float | None:
-        """How far above its target the best draft is. The median, so one trait out of line does not move the rest."""
+        """How far above its target the best draft is."""
         if self.best is None or self.best.score.flags:
             return None
         misses = _misses(self.task, self.target, self.best.score)
-        return median(misses) if misses else None
+        return _typical(misses) if misses else None
 
     @property
     def done(self) -> bool:

@@ -22,8 +22,8 @@ FORMAT_VERSION = 1
 _LENGTH_SPREAD = 0.35
 _VOCABULARY_SPREAD = 0.7
 # Raters seldom part traits, so real essays say little of what one trait alone does. We make it show in its measure.
-_TRAIT_PULL = 0.45
-_FOCUS_PULL = 0.6
+_TRAIT_PULL = 0.55
+_FOCUS_PULL = 0.3
 _EVEN_SENTENCE = 17
 
 
