@@ -22,7 +22,7 @@ WORD_STARTS = ("Ġ", "▁")
 
 # Logits for each unit of debt, and their bounds, for: rare words, links, full stops, echoes of a recent word.
 _GAINS = np.array([0.3, 1.1, 0.4, 0.5])
-_LOWEST, _HIGHEST = np.array([-1.0, -1.5, -1.0, -2.5]), np.array([1.5, 2.0, 1.5, 0.5])
+_LOWEST, _HIGHEST = np.array([-1.0, -2.5, -1.0, -2.5]), np.array([1.5, 2.0, 1.5, 0.5])
 _USUAL_LINKS = 1.2  # per 100 words
 _SMALL_WORD_ZIPF = 6.4
 _SMALL_WORD_SHARE = 0.3  # pushing articles and pronouns as hard as other words would break the grammar
