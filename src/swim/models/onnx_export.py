@@ -74,11 +74,7 @@ def _model(graph: Graph, caches: list[str], cache_type: int) -> onnx.ModelProto:
     outputs = typed(TensorProto.FLOAT, "logits") + typed(TensorProto.INT64, "candidates")
     inputs += typed(cache_type, *caches)
     outputs += typed(cache_type, *(f"new_{name}" for name in caches))
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "writer", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)],
-        ir_version=10,
-    )
+    return graph.model("writer", inputs, outputs)
 
 
 def _shrink_caches(graph: Graph, caches: list[str], trial: NDArray[np.float32], groups: int, width: int) -> None:

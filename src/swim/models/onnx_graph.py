@@ -36,6 +36,11 @@ class Graph:
         self.nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
         return outputs[0]
 
+    def model(self, name: str, inputs: list[Any], outputs: list[Any]) -> onnx.ModelProto:
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
+        graph = helper.make_graph(self.nodes, name, inputs, outputs, self.constants)
+        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+
     def linear(self, source: str, weight: NDArray[np.float32]) -> str:
         mixing = _hadamard(math.gcd(weight.shape[1], _BLOCK))
         if source not in self._quantised:

@@ -75,6 +75,4 @@ def _export(model: Any, capital: NDArray[np.float32]) -> bytes:
         [helper.make_tensor_value_info(name, kind, None) for name in names]
         for kind, names in ((TensorProto.INT32, _INPUTS), (TensorProto.FLOAT, outputs))
     ]
-    whole = helper.make_graph(graph.nodes, "encoder", typed[0], typed[1], graph.constants)
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
-    return bytes(helper.make_model(whole, opset_imports=opsets, ir_version=10).SerializeToString())
+    return bytes(graph.model("encoder", typed[0], typed[1]).SerializeToString())
