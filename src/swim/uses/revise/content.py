@@ -1,7 +1,6 @@
 """Content: the writer's model adds detail inside the draft and repeats go, or details go."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -11,7 +10,7 @@ from swim.progress import progress
 from swim.rubric import Profile
 from swim.task import Task
 from swim.text.placeholders import without_marks
-from swim.text.style import count_links
+from swim.text.style import count_links, mattr
 from swim.text.subject import subject_stems
 from swim.text.words import is_misspelt, sentences, word_count, words
 from swim.uses.revise.draft import Draft, Edit, Sentence
@@ -20,7 +19,7 @@ from swim.writing.loop import derived_seed, request_for
 from swim.writing.writers import Writer
 
 _SENTENCES_A_SCALE = 3.5  # per 100 words
-_TRIES, _TOKENS, _CHARACTERS_READ = 3, 36, 300
+_TRIES, _TOKENS, _CHARACTERS_READ = 4, 36, 300
 _NEW_SENTENCE_WORDS = range(7, 32)
 _ESSAYS_AT_ONCE = 32
 _REFERS_BACK = re.compile(
@@ -44,14 +43,17 @@ def _spare(draft: Draft) -> Iterator[tuple[Sentence, Edit]]:
             yield sentence, Edit(last.end, sentence.end, "")
 
 
+def _freshness(draft: Draft, start: int, end: int, sentence: str) -> float:
+    """How much more varied the words around a span are with this sentence in it than with none."""
+    around = draft.text[max(start - _CHARACTERS_READ, 0) : start], sentence, draft.text[end : end + _CHARACTERS_READ]
+    before, own, after = (words(text.lower()) for text in around)
+    return mattr([*before, *own, *after]) - mattr([*before, *after])
+
+
 def thinned(draft: Draft, share: float) -> Draft:
-    """Without the sentences that say the most that is said nowhere else."""
-    uses = Counter(stem for sentence in draft.sentences for stem in subject_stems(sentence.text))
-
-    def own(spare: tuple[Sentence, Edit]) -> float:
-        return sum(uses[stem] == 1 for stem in subject_stems(spare[0].text)) / (spare[0].length + 3)
-
-    details = [edit for _, edit in sorted(_spare(draft), key=own, reverse=True)]
+    """Without the sentences that add the most to those around them."""
+    ranked = sorted((-_freshness(draft, edit.start, edit.end, sentence.text), edit) for sentence, edit in _spare(draft))
+    details = [edit for place, (staleness, edit) in enumerate(ranked) if staleness < 0 or not place]
     return draft.edited(details, draft.dose(share, _SENTENCES_A_SCALE), over_errors=True)
 
 
@@ -114,18 +116,21 @@ def _first_sentence(reply: Reply) -> str:
 
 
 def _additions(writer: Writer, draft: Draft, task: Task, offers: dict[Sentence, list[str]]) -> Iterator[Edit]:
-    said = subject_stems(draft.text)
-    for place, texts in offers.items():
-        tied = subject_stems(f"{draft.text[max(place.start - 200, 0) : place.end]} {task.prompt}")
-        usable = [
-            text for text in texts if _is_sound(text) and not writer.guard(task).is_copied(f"{place.text} {text}")
-        ]
-        stems = {text: subject_stems(text) for text in usable}
-        # It must say something new, and be about what came before.
-        fitting = [text for text in usable if stems[text] - said and (stems[text] & tied or _REFERS_BACK.match(text))]
-        if best := max(fitting, key=lambda text: len(stems[text] - said) / word_count(text), default=None):
-            said |= stems[best]
-            yield Edit(place.end, place.end, f" {best}")
+    """At most one offer a place, freshest first. One that is staler than the draft is taken only for want of any."""
+    ranked = [
+        (_freshness(draft, place.end, place.end, text), place, text)
+        for place, texts in offers.items()
+        for text in texts
+        if _is_sound(text) and not writer.guard(task).is_copied(f"{place.text} {text}")
+    ]
+    said, filled = subject_stems(draft.text), set[Sentence]()
+    for freshness, place, text in sorted(ranked, reverse=True):
+        stems, lead = subject_stems(text), draft.text[max(place.start - _CHARACTERS_READ, 0) : place.end]
+        follows = stems & subject_stems(f"{lead} {task.prompt}") or _REFERS_BACK.match(text)
+        if follows and stems - said and place not in filled and (freshness > 0 or not filled):
+            said |= stems
+            filled.add(place)
+            yield Edit(place.end, place.end, f" {text}")
 
 
 def _is_sound(text: str) -> bool:
