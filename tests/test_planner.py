@@ -55,3 +55,26 @@ def test_conventions_move_errors_and_leave_length(planner):
     )
     assert mean(b.error_rates["spelling"] for b in weak) > 3 * mean(b.error_rates["spelling"] for b in strong)
     assert median(b.words for b in weak) == median(b.words for b in strong)
+
+
+@pytest.mark.parametrize(
+    ("trait", "measure"), [("content", "variety"), ("organization", "linking"), ("word_choice", "rarity")]
+)
+def test_one_trait_moves_its_own_measure_and_nothing_else(planner, trait, measure):
+    middle = planner.complete(LETTER, {})
+    for seed in range(20):
+        low, high = (planner.plan(LETTER, middle | {trait: level}, seed) for level in (1, 6))
+        assert {name for name in low.style if low.style[name] != high.style[name]} == {measure}
+        assert high.style[measure] > low.style[measure]
+        assert low.words == high.words
+
+
+def test_a_fluent_writer_is_planned_even_sentences(planner):
+    middle = planner.complete(LETTER, {})
+    even = [
+        mean(
+            11 < planner.plan(LETTER, middle | {"sentence_fluency": level}, s).style["sentence"] < 25 for s in range(99)
+        )
+        for level in (1, 6)
+    ]
+    assert even[0] < 0.3 and even[1] > 0.9

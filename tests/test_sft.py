@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -10,6 +11,7 @@ from support.models import tiny_model, tiny_tokenizer
 
 import swim
 from swim.essay import Essay
+from swim.models import diction
 from swim.models.fitting import UNTAUGHT
 from swim.models.pacing import Pacer
 from swim.text.restore import restore
@@ -107,3 +109,27 @@ def test_a_killed_run_resumes_to_the_same_weights(corpus_folder, tiny_llama, tmp
     folders = [swim.train_sft(corpus_folder, out=tmp_path / name, **options) for name in ("killed", "whole")]
     assert "Resuming from step 2." in capsys.readouterr().err
     torch.testing.assert_close(*(load_file(folder / "adapter_model.safetensors") for folder in folders))
+
+
+def test_training_ends_with_a_diction_that_writing_uses(tiny_writer, tmp_path):
+    bare = shutil.copytree(tiny_writer, tmp_path / "bare")
+    (bare / diction.FILE).unlink()
+    texts = [
+        [essay.text for essay in swim.write("asap-7", class_size=4, model=folder, seed=1, candidates=1)]
+        for folder in (tiny_writer, bare)
+    ]
+    assert texts[0] != texts[1]
+
+
+def test_practice_essays_join_a_sample_of_the_corpus_and_teach_the_model_alone(
+    cli, corpus_folder, tiny_llama, tmp_path
+):
+    practice, out = tmp_path / "practice.csv", tmp_path / "writer"
+    flags = "--base", tiny_llama, "--max-steps", 1, "--sample", 5, "--practice", practice, "--calibration-words", 0
+    practice.write_text("Prompt;Level;Text\nWhy walk?;9;The man needs water.\n")
+    refused = cli("train", "sft", corpus_folder, "--out", out, *flags)
+    assert refused.returncode == 2 and "level=9" in refused.stderr
+    practice.write_text("Prompt;Level;Text\nWhy walk?;2;The man needs water.\nWhy wait?;4;The bus was late.\n")
+    assert "Training on 7 essays" in cli("train", "sft", corpus_folder, "--out", out, *flags).stderr
+    assert WriterCard.load(out).tasks.keys() == {"asap-3", "asap-7"}
+    assert not (out / diction.FILE).exists()

@@ -74,7 +74,8 @@ def _essays(rows: Sequence[Row], tasks: Mapping[str, Task], default_task: str | 
             if name is None:
                 raise SwimError("no task is named. Add a 'task' column, or give --task.")
             if (task := tasks.get(str(name).strip().lower())) is None:
-                raise unknown("task", str(name), tasks)
+                own = "For a task of your own, give the --task file or the --prompt that it was written with."
+                raise SwimError(f"{unknown('task', str(name), tasks)} {own}")
             essay = _essay(row.cells, task, number)
         yield essay
 
