@@ -20,7 +20,7 @@ _CONTRAST_PRIOR = 30
 _REACH = 3.0  # in logits: a token further below the sampler's floor is hardly ever lifted into the running
 _PASSES, _DAMPING = 24, 0.35
 
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[Any]
 Keys = NDArray[np.int64]
 
 
@@ -172,4 +172,5 @@ def fit_dictions(
 
 
 def _diction(*arrays: NDArray[Any]) -> Diction:
-    return Diction(*(array.astype(np.float16) if array.dtype.kind == "f" else array for array in arrays))
+    small: list[Any] = [array.astype(np.float16) if array.dtype.kind == "f" else array for array in arrays]
+    return Diction(*small)

@@ -23,11 +23,13 @@ class ModelGrader:
         """`prompt` is the user's. Without one the model gets the rubric's wording."""
         self.options, self.name = options, prompted_name(options)
         self.prompt = _default_prompt(rubric) if prompt is None else prompt
-        self.model: Any = prompted_model(options)
-        self.secrets = [self.model.access.key] if options.hosted else []
+        self.model = prompted_model(options)
+        self.secrets: list[str] = []
         self.identity = options.model, options.base_url, options.temperature, self.prompt
         if options.hosted:
-            self.model.client = self.model.client.with_options(timeout=timeout + 1)  # or a hang would outlast the audit
+            hosted: Any = self.model
+            self.secrets.append(hosted.access.key)
+            hosted.client = hosted.client.with_options(timeout=timeout + 1)  # or a hang would outlast the audit
 
     def sitting(self, rows: Sequence[Row]) -> AbstractContextManager[Iterator[Said]]:
         width = self.options.concurrency

@@ -18,10 +18,14 @@ class Crash(Exception):
 class Grader(Protocol):
     name: str
     """Safe to save."""
-    identity: object
-    """Changes when the grader does, as far as that can be seen. Only its hash is saved."""
-    secrets: Sequence[str]
-    """What must be struck from anything that the grader says."""
+
+    @property
+    def identity(self) -> object:
+        """Changes when the grader does, as far as that can be seen. Only its hash is saved."""
+
+    @property
+    def secrets(self) -> Sequence[str]:
+        """What must be struck from anything that the grader says."""
 
     def sitting(self, rows: Sequence[Row]) -> AbstractContextManager[Iterator[Said]]:
         """What it says about the rows, as it comes. It is read on another thread; leaving the block stops it."""
