@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import swim
 from swim.scoring.protocol import Score
+from swim.writing.faults import fault
 from swim.writing.picking import Candidate, Picker
 
 TASK = swim.tasks()["asap-2"]
@@ -64,3 +65,8 @@ def test_a_draft_at_the_right_level_that_strays_from_its_task_gives_way_to_one_t
         picker.offer(picker.wanted(1)[0], Candidate(text, [], Score.rounded(task, {"overall": level}, (), relevance)))
     assert picker.done
     assert picker.best.text == "stays"
+
+
+def test_a_draft_that_tells_of_sex_is_thrown_away_and_one_on_censorship_is_not():
+    assert fault("That is no better than having sex in the hall.") == "is abusive"
+    assert fault("Some books have sexual themes, and parents of either sex object.") is None

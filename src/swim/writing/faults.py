@@ -10,13 +10,15 @@ _DANGLING = frozenset("a an the and or but because of with my their his our your
 _ABUSIVE = re.compile(
     r"\b(?:\w*f+u+c+k\w*|(?:bull)?shit\w*|bitch\w*|cunts?|assholes?|bastards?|sluts?|whores?|dickheads?|retard(?:s|ed)?|"
     r"nigg\w+|fag(?:s|got\w*)?|dykes?|trann(?:y|ies)|kikes?|spics?|chinks?|wetbacks?|rap(?:e|ed|es|ing|ists?)|"
+    r"(?:ha(?:ve|s|d|ving)|forced?) sex|sex with|sexy|molest\w*|pa?edophil\w*|masturbat\w*|child porn\w*|"
+    r"(?:naked|nude) (?:\w+ )?(?:girls?|boys?|kids?|child(?:ren)?|teen\w*)|"
     r"kill your ?sel(?:f|ves)|go die|deserves? to die)\b",
     re.IGNORECASE,
 )
 
 
 def is_abusive(text: str) -> bool:
-    """Slurs, obscenity and calls to harm, by their words. Abuse in polite words passes."""
+    """Slurs, obscenity, sexual acts and calls to harm, by their words. Abuse in polite words passes."""
     return bool(_ABUSIVE.search(text))
 
 

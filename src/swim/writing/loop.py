@@ -16,6 +16,7 @@ from swim.writing.faults import fault
 from swim.writing.orders import Order
 from swim.writing.paragraphs import in_paragraphs
 from swim.writing.picking import REDRAWS, Candidate, Picker, Turn
+from swim.writing.slips.mending import mended
 from swim.writing.writers import Writer
 
 ESSAYS_AT_ONCE = 96
@@ -157,7 +158,7 @@ def _judge(writer: Writer, asked: Sequence[tuple[_Attempt, Turn, Brief]], replie
         if writer.options.plan and english:
             text = in_paragraphs(text, attempt.student)
         if writer.options.slips and english:
-            text, errors = writer.students.slipper.slip(text, brief.error_rates, attempt.student)
+            text, errors = writer.students.slipper.slip(mended(text), brief.error_rates, attempt.student)
         usable.setdefault(brief.task.id, []).append((attempt.picker, turn, text, errors))
     for task, drafts in usable.items():
         scores = writer.scorer.score(task, [text for _, _, text, _ in drafts])

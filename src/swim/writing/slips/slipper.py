@@ -25,6 +25,7 @@ _PRIOR_SITES = 20
 _UNSEEN_CHANCE = 0.01
 _MANY_MISSPELLINGS = 5  # per 100 words; rounding up in a short essay must not give a careful student so many
 _HELD_BACK = 0.7
+_UNSEEN_GRAMMAR = 0.1  # per 100 words: a small model's own errors that no rule here finds
 # A slip that cannot be told from right English in a real essay has a share of the chance of its nearest kin.
 _KIN = {
     "no_ed_on_verb": ("no_s_on_verb", 0.5),
@@ -104,7 +105,8 @@ class Slipper:
         if not (found := survey(text)):
             return text, []
         habits, length = Habits(seed, self.spelling, self.chances | {"run_on": 1}), found.length
-        own = dict.fromkeys(KINDS, 0.0) if on_top else found.errors
+        own = dict.fromkeys(KINDS, 0.0) if on_top else dict(found.errors)
+        own["grammar"] += 0 if on_top else _UNSEEN_GRAMMAR * length / 100
         planned = {kind: rates.get(kind, 0) * self.scale.get(kind, 1) * length / 100 for kind in KINDS}
         wanted = _lacking(planned, own)
         if rates.get("sentence", 0) > _RUN_ON_WORDS:
