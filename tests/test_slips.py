@@ -75,7 +75,7 @@ def test_the_listed_corrections_give_the_draft_back(slipper, seed, rates, tail):
 def test_each_kind_reaches_its_rate_even_where_that_is_a_fraction_of_an_error(slipper, kind, rate):
     assert not any(measure_errors(STORY).values())
     counts = [len(slipper.slip(STORY, {kind: rate}, seed)[1]) for seed in range(200)]
-    taken_to_be_there = 0.1 if kind == "grammar" else 0
+    taken_to_be_there = 0.18 if kind == "grammar" else 0
     assert 100 * mean(counts) / len(STORY.split()) + taken_to_be_there == pytest.approx(rate, rel=0.25)
 
 

@@ -25,7 +25,7 @@ _PRIOR_SITES = 20
 _UNSEEN_CHANCE = 0.01
 _MANY_MISSPELLINGS = 5  # per 100 words; rounding up in a short essay must not give a careful student so many
 _HELD_BACK = 0.7
-_UNSEEN_GRAMMAR = 0.1  # per 100 words: a small model's own errors that no rule here finds
+_UNSEEN_GRAMMAR = 0.18  # per 100 words: a small model's own errors that no rule here finds
 # A slip that cannot be told from right English in a real essay has a share of the chance of its nearest kin.
 _KIN = {
     "no_ed_on_verb": ("no_s_on_verb", 0.5),
