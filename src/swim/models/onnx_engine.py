@@ -71,7 +71,7 @@ class OnnxEngine:
 
     @property
     def spare_width(self) -> int:
-        return self.cores * _SPARE_ROWS_A_CORE
+        return self.cores * _SPARE_ROWS_A_CORE + 1  # on two cores, every draft that one essay may need
 
     def generate(self, requests: Sequence[Request], advance: Advance) -> list[Reply]:
         drafts = [Draft(request, self.vocabulary) for request in requests]
