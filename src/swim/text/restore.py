@@ -11,7 +11,7 @@ import numpy as np
 
 from swim.text.language import is_foreign
 from swim.text.placeholders import PLACEHOLDER, TRANSCRIBER_MARK, kind_of, stand_in, tidy_spaces
-from swim.text.words import is_misspelt, zipf
+from swim.text.words import capitalised, is_misspelt, zipf
 
 _TOKEN = re.compile(r"@[A-Z]+\d*|[\w'’]+|[^\w\s]")
 _VOCABULARY = 2500
@@ -99,7 +99,7 @@ def _restore_one(text: str, guesser: _WordGuesser, rng: random.Random, about_a_p
         fill, guessed = fills[place[0]]
         restored += text[done : place.start()]
         if restored.rstrip(' \n"“')[-1:] in ("", ".", "!", "?"):
-            fill = fill[0].upper() + fill[1:]
+            fill = capitalised(fill)
         if guessed:
             guesses.append((len(restored), len(restored) + len(fill)))
         restored, done = restored + fill, place.end()

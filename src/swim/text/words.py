@@ -23,6 +23,10 @@ def word_count(text: str) -> int:
     return len(text.split())
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def sentences(text: str) -> list[str]:
     """Pieces that join to give `text` again; each but the first starts with its white space."""
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]

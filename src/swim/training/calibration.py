@@ -20,7 +20,7 @@ from swim.task import ENGLISH, Task
 from swim.text.restore import Restored
 from swim.text.words import WORD, is_misspelt, word_count
 from swim.training.diction_fit import Sample, Usage, fit_dictions
-from swim.writing.brief import student_header, task_header
+from swim.writing.brief import headers, task_header
 from swim.writing.loop import token_room
 from swim.writing.planner import Planner
 
@@ -62,9 +62,8 @@ def _repeats(tokens: NDArray[np.int64], lexicon: Lexicon) -> NDArray[np.bool_]:
 
 def _request(task: Task, essay: Essay, planner: Planner, seed: int) -> Request:
     brief = planner.plan(task, essay.ratings, seed)
-    headers = task_header(task.prompt, task.passage), student_header(brief)
     standing = planner.standing(task, essay.ratings)
-    return Request(*headers, seed, token_room(brief), Sampling(), brief.words, brief.style, standing)
+    return Request(*headers(brief), seed, token_room(brief), Sampling(), brief.words, brief.style, standing)
 
 
 def _groups(tasks: Mapping[str, Task], natural: Natural) -> dict[str, list[tuple[Essay, Restored]]]:

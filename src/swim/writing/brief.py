@@ -61,3 +61,8 @@ def student_header(brief: Brief) -> str:
     parts += [f"{name}{bisect_left(_STYLE_EDGES[name], value)}" for name, value in brief.style.items()]
     parts += ["paragraphs"] if brief.paragraphs else []
     return f"Student {' '.join(parts)}\nEssay"
+
+
+def headers(brief: Brief) -> tuple[str, str]:
+    """A trained writer's context and prompt."""
+    return task_header(brief.task.prompt, brief.task.passage), student_header(brief)

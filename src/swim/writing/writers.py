@@ -21,7 +21,7 @@ from swim.scoring.kinds import load_scorer
 from swim.scoring.protocol import Scorer
 from swim.storage import reading_saved
 from swim.task import Task
-from swim.writing.brief import Brief, student_header, task_header
+from swim.writing.brief import Brief, headers
 from swim.writing.card import BUILTIN_NAME, WriterCard, writer_folder
 from swim.writing.copying_guard import CopyingGuard
 from swim.writing.options import WriteOptions
@@ -112,16 +112,12 @@ def _with_its_own_errors(options: WriteOptions) -> Writer:
         card = WriterCard.load(folder)
         students, model = Students.load(folder, card.tasks), partial(trained_model, folder, card)
     name = BUILTIN_NAME if folder == builtin.WRITER else folder.resolve().name
-    writer = Writer(name, options, card.tasks, students, scorer, _headers, lambda task: students.guard, model)
+    writer = Writer(name, options, card.tasks, students, scorer, headers, lambda task: students.guard, model)
     if card.prompting is None:
         return writer
     # It learned lengths from the scores, and never saw one in a prompt.
     prompter = Prompter(card.prompting["strategy"], card.prompting["holistic"], corpus, tells_length=False)
     return replace(writer, render=prompter, token_limit=lambda brief: UNPLANNED_TOKENS)
-
-
-def _headers(brief: Brief) -> tuple[str, str]:
-    return task_header(brief.task.prompt, brief.task.passage), student_header(brief)
 
 
 def trained_model(folder: Path, card: WriterCard) -> LanguageModel:

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from spellchecker import SpellChecker
 
 from swim.text.checker.orthography import casing_mistakes, spelling_mistakes
-from swim.text.words import is_misspelt, word_count, zipf
-from swim.uses.revise.draft import Draft, Edit, capitalised, sites_of
+from swim.text.words import capitalised, is_misspelt, word_count, zipf
+from swim.uses.revise.draft import Draft, Edit, sites_of
 from swim.writing.slips.counting import KINDS, survey
 from swim.writing.slips.sites import Site
 from swim.writing.slips.slipper import Slipper

@@ -133,7 +133,3 @@ class Draft:
             if taken.isdisjoint(span := range(change.start, max(change.end, change.start + 1))):
                 taken.update(range(span.start - 1, span.stop + 2))  # two changes side by side read badly
                 yield change
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]

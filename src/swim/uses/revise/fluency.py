@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from swim.task import Task
-from swim.text.words import WORD, word_count
-from swim.uses.revise.draft import Draft, Edit, Sentence, capitalised
+from swim.text.words import WORD, capitalised, word_count
+from swim.uses.revise.draft import Draft, Edit, Sentence
 from swim.writing.slips.sites import Site
 from swim.writing.trait_measures import FLUENT_WORDS
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from swim.task import Task
 from swim.text.style import count_links
-from swim.text.words import WORD, word_count
-from swim.uses.revise.draft import Draft, Edit, Sentence, capitalised
+from swim.text.words import WORD, capitalised, word_count
+from swim.uses.revise.draft import Draft, Edit, Sentence
 from swim.writing.paragraphs import in_paragraphs
 
 _SIGNPOSTS_A_SCALE = 3.5  # per 100 words

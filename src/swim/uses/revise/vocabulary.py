@@ -9,8 +9,8 @@ from functools import cache
 from importlib.resources import files
 
 from swim.task import Task
-from swim.text.words import WORD, words
-from swim.uses.revise.draft import Draft, Edit, capitalised
+from swim.text.words import WORD, capitalised, words
+from swim.uses.revise.draft import Draft, Edit
 
 _SWAPS_A_SCALE = 14  # per 100 words
 _TOKEN = re.compile(rf"{WORD.pattern}|\S")

@@ -3,6 +3,7 @@
 A model that has read weak writers makes their errors in strong essays too, and once it starts it keeps on.
 """
 
+from swim.text.words import capitalised
 from swim.writing.slips import confusions
 from swim.writing.slips.edits import with_slips
 from swim.writing.slips.marks import mark_sites
@@ -29,5 +30,5 @@ def mended(text: str) -> str:
         right = written if site.rule in _CAPITALS else _RIGHT_FORMS.get((site.rule, written.lower()))
         if right:
             is_capital = site.rule in _CAPITALS or written[0].isupper()
-            repairs.append(site._replace(wrong=right[0].upper() + right[1:] if is_capital else right))
+            repairs.append(site._replace(wrong=capitalised(right) if is_capital else right))
     return with_slips(text, repairs)[0]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from swim.text.words import capitalised
 from swim.writing.slips import confusions, grammar
 from swim.writing.slips.rule import Rule
 
@@ -107,6 +108,6 @@ def _site(tokens: Tokens, rule: Rule, first: int, last: int, wrong: str | None) 
         return
     if wrong:
         wrong = re.sub(r"\bi\b", "I", wrong) if "I" in (opening, *rest) else wrong
-        wrong = wrong[0].upper() + wrong[1:] if is_capital else wrong
+        wrong = capitalised(wrong) if is_capital else wrong
         wrong = f" {wrong}" if opening == "," and tokens.text[start - 1 : start] != " " else wrong
     yield Site(rule.name, rule.kind, start, end, wrong, rule.counted)
