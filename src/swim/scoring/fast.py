@@ -10,27 +10,22 @@ from numpy.typing import NDArray
 from swim.scoring import forest
 from swim.scoring.features import Features, features, weighted
 from swim.scoring.protocol import Score, ScorerCard
-from swim.scoring.ridge import load_weights, of_task
-from swim.scoring.screening import NO_FLOOR, Screen, topicality
+from swim.scoring.ridge import load_weights, of_task, standardised
+from swim.scoring.screening import NO_FLOOR, Screen
 from swim.task import Task
 
 WEIGHTS_FILE = "weights.safetensors"
 _BLOCK = 256
 _TREE_SHARE = 0.4
 _STRAYING = (-3.0, -1.3)  # topicality, in standard deviations of real essays, at no relevance and at full
-_SURFACE_LIMIT = 4  # standard deviations; a line should not be trusted further out
 
 
-def surface_of(found: Sequence[Features], topic: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.array([[*one.surface.tolist(), topicality(one, topic) or 0] for one in found], np.float32)
+def surface_of(found: Sequence[Features], topicalities: Sequence[float | None]) -> NDArray[np.float32]:
+    return np.column_stack([[one.surface for one in found], [value or 0 for value in topicalities]]).astype(np.float32)
 
 
 def blended(ridge: NDArray[Any], surface: NDArray[Any], arrays: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
     return (1 - _TREE_SHARE) * ridge + _TREE_SHARE * forest.predict(arrays, tree_inputs(surface, ridge))
-
-
-def standardised(surface: NDArray[np.float32], arrays: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
-    return np.clip((surface - arrays["surface_mean"]) / arrays["surface_spread"], -_SURFACE_LIMIT, _SURFACE_LIMIT)
 
 
 def tree_inputs(surface: NDArray[Any], ridge: NDArray[Any]) -> NDArray[np.float32]:
@@ -47,20 +42,21 @@ class _TaskScorer:
 
     def score(self, texts: Sequence[str]) -> list[Score]:
         arrays, found = self.arrays, [features(text, self.task.language) for text in texts]
-        surface = standardised(surface_of(found, arrays["topic"]), arrays)
+        topicalities = list(map(self.screen.topicality, found))
+        surface = standardised(surface_of(found, topicalities), arrays["surface_mean"], arrays["surface_spread"])
         ridge = np.array([weighted(one, self.idf) @ self.gram_weights.take(one.bins, 0) for one in found])
         ridge += surface @ arrays["surface_weights"] + arrays["intercept"]
         calibrated = blended(ridge, surface, arrays) @ arrays["calibration"] + arrays["shift"]
         scores = []
-        for one, shares, on_topic in zip(found, calibrated, surface[:, -1].tolist(), strict=True):
-            flags = self.screen.flags(one)
+        relevances = np.interp(surface[:, -1], _STRAYING, (0, 1)).tolist()
+        for one, shares, on_topic, relevance in zip(found, calibrated, topicalities, relevances, strict=True):
+            flags = self.screen.flags_at(one, on_topic)
             estimates = {
                 name: scale.low if flags else scale.denormalise(share)
                 for (name, scale), share in zip(self.scales.items(), shares.tolist(), strict=True)
             }
-            can_tell = self.screen.floor != NO_FLOOR and topicality(one, arrays["topic"]) is not None
-            relevance = float(np.interp(on_topic, _STRAYING, (0, 1))) if can_tell else None
-            scores.append(Score.rounded(self.task, estimates, flags, relevance))
+            can_tell = self.screen.floor != NO_FLOOR and on_topic is not None
+            scores.append(Score.rounded(self.task, estimates, flags, relevance if can_tell else None))
         return scores
 
 

@@ -15,7 +15,7 @@ from swim.essay import Essay
 from swim.progress import progress
 from swim.provenance import Provenance
 from swim.scoring import forest
-from swim.scoring.fast import WEIGHTS_FILE, FastScorer, blended, standardised, surface_of, tree_inputs
+from swim.scoring.fast import WEIGHTS_FILE, FastScorer, blended, surface_of, tree_inputs
 from swim.scoring.features import BINS, LENGTH_COLUMNS, Features, features, weighted
 from swim.scoring.pooling import (
     PooledScorer,
@@ -27,8 +27,8 @@ from swim.scoring.pooling import (
     pools_of,
 )
 from swim.scoring.protocol import Scorer, ScorerCard
-from swim.scoring.ridge import Arrays, fully_rated, kernel_ridge
-from swim.scoring.screening import fit_topic
+from swim.scoring.ridge import Arrays, fully_rated, kernel_ridge, standardised
+from swim.scoring.screening import fit_topic, topicality
 from swim.scoring.training import ScorerJob
 from swim.task import Task
 
@@ -88,9 +88,9 @@ def _fit_task(task: Task, found: Sequence[Features], shares: NDArray[np.float64]
     users = np.bincount(np.concatenate([one.bins for one in found]), minlength=BINS)
     idf = np.where(users >= _MIN_ESSAYS_A_GRAM, 1 + np.log((1 + len(found)) / (1 + users)), 0).astype(np.float16)
     topic, wide_idf = fit_topic(task, found), idf.astype(np.float32)
-    raw_surface = surface_of(found, topic["topic"])
+    raw_surface = surface_of(found, [topicality(one, topic["topic"]) for one in found])
     arrays = {"idf": idf, "surface_mean": raw_surface.mean(0), "surface_spread": raw_surface.std(0) + 1e-6}
-    surface = standardised(raw_surface, arrays)
+    surface = standardised(raw_surface, arrays["surface_mean"], arrays["surface_spread"])
     starts = np.cumsum([0, *(len(one.bins) for one in found)])
     values = np.concatenate([weighted(one, wide_idf) for one in found])
     grams = sparse.csr_matrix((values, np.concatenate([one.bins for one in found]), starts), (len(found), BINS))

@@ -5,9 +5,11 @@ Saved scorers depend on every detail here. A change needs a new scorer format.
 
 import math
 import re
+import struct
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +31,7 @@ _SUBORDINATING = frozenset("which while although whether despite rather through 
 _CHAINING = frozenset(("and", "so", "but", "because"))
 _ENDINGS = (("ly", "ing"), ("ed",), ("tion", "ment", "ness", "ity", "ive", "ous", "al"))
 _NAME_OR_NUMBER = re.compile(r" (?:\d|(?<=[a-z,] )[A-Z][a-z])")
+_FACTS = struct.Struct("11d")
 _STRAIGHT_QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
 
 
@@ -46,13 +49,12 @@ class Features:
 
 
 @lru_cache(maxsize=200_000)
-def _facts(word: str, language: str) -> tuple[float, ...]:
+def _facts(word: str, language: str) -> bytes:
+    """A row of floats, packed so that an essay's rows are joined in one step."""
     lower = word.lower()
     anywhere = (commonness(lower, language), len(word), is_unknown(lower, language), word[0].isupper())
     english = (word == "i", lower in _SUBORDINATING, lower in _CHAINING, *map(lower.endswith, _ENDINGS))
-    return tuple(
-        map(float, (zlib.crc32(lower.encode()), *anywhere, *(language == ENGLISH and is_so for is_so in english)))
-    )
+    return _FACTS.pack(zlib.crc32(lower.encode()), *anywhere, *(language == ENGLISH and is_so for is_so in english))
 
 
 def _extend(hashes: NDArray[np.uint32], following: NDArray[np.uint32]) -> NDArray[np.uint32]:
@@ -74,7 +76,7 @@ def features(text: str, language: str = ENGLISH) -> Features:
         text = text.replace(curly, straight)
     pieces = list(dict.fromkeys(piece.strip() for piece in sentences(text)))
     whole_length, text = len(text), " ".join(pieces)
-    facts = np.array([_facts(word, language) for word in words(text)], np.float64).reshape(-1, 11)
+    facts = np.frombuffer(b"".join(map(_facts, words(text), repeat(language)))).reshape(-1, 11)
     hashes = facts[:, 0].astype(np.uint32)
     found = [word_bins(hashes), _extend(hashes * _MIX, hashes) >> 16] if len(hashes) else []
     characters = np.frombuffer(f" {text}  ".encode(errors="replace"), np.uint8).astype(np.uint32)

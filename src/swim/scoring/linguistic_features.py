@@ -69,14 +69,11 @@ def read(text: str, language: str = ENGLISH) -> Reading:
     pieces = list(dict.fromkeys(piece.strip() for piece in sentences(plain(composed(text, language)))))
     text, worded = " ".join(pieces), [words(piece.lower()) for piece in pieces]
     tokens = [word for sentence in worded for word in sentence] or [""]
-    types, count = list(dict.fromkeys(tokens)), len(tokens)
-    of_tokens, of_types = (
-        np.frombuffer(b"".join(_word(word, language)[1] for word in some), np.uint8)
-        .reshape(len(some), -1)
-        .sum(0, float)
-        for some in (tokens, types)
-    )
-    stems = [[stem for word in sentence if (stem := _word(word, language)[0])] for sentence in worded]
+    types, count = Counter(tokens), len(tokens)
+    known = {word: _word(word, language) for word in types}
+    classes = np.frombuffer(b"".join(row for _, row in known.values()), np.uint8).reshape(len(types), -1).astype(float)
+    of_tokens, of_types = list(types.values()) @ classes, classes.sum(0)
+    stems = [[stem for word in sentence if (stem := known[word][0])] for sentence in worded]
     counts = Counter(stem for sentence in stems for stem in sentence)
     spans = np.array([len(sentence) for sentence in worded] or [0])
     marks = [count_links(text), *(len(pattern.findall(text)) for pattern in _MARKS)]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ class Lexicon:
         return self._rows[base] if base else -1, max(weight, 0) * telling, stem
 
     def terms(self, written: list[str]) -> _Terms:
-        rows, weights, stems = np.array(list(map(self._facts, written))).reshape(-1, 3).T
+        rows, weights, stems = np.fromiter(chain.from_iterable(map(self._facts, written)), float).reshape(-1, 3).T
         return _Terms(self._table[rows.astype(int)], weights, stems.astype(np.int64))
 
 

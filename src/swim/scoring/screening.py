@@ -70,11 +70,18 @@ class Screen:
         given = (task.prompt, *task.paraphrases, task.passage)
         self.given = {gram for text in given for gram in trigrams(features(text, task.language).word_hashes).tolist()}
 
+    def topicality(self, found: Features) -> float | None:
+        return topicality(found, self.topic["topic"]) if self.topic else None
+
     def flags(self, found: Features) -> list[str]:
+        return self.flags_at(found, self.topicality(found))
+
+    def flags_at(self, found: Features, on_topic: float | None) -> list[str]:
+        """For a caller that already has the text's topicality."""
         if not len(found.word_hashes):
             return ["empty"]
         grams = trigrams(found.word_hashes).tolist()
-        distinct, on_topic = set(grams), topicality(found, self.topic["topic"]) if self.topic else None
+        distinct = set(grams)
         checks = {
             "repetitive": found.repeated_share > 0.6 or len(distinct) < 0.4 * len(grams),
             "copies_task": len(distinct & self.given) > 0.7 * len(distinct),

@@ -11,12 +11,14 @@ Style = dict[str, float]
 STYLE_MEASURES = ("spelling", "casing", "rarity", "sentence", "linking", "variety")
 RARE_ZIPF = 4.5
 MATTR_WINDOW = 50
-_LINK = re.compile(
-    r"\b(?:first(?:ly)?|second(?:ly)?|third(?:ly)?|next|last(?:ly)?|finally|however|therefore|furthermore|moreover|"
-    r"although|also|another|additionally|overall|meanwhile|eventually|later|suddenly|thus|instead|for example|"
-    r"for instance|in conclusion|in addition|as a result|on the other hand|all in all|after that)\b",
-    re.IGNORECASE,
+_LINKS = (
+    "first|firstly|second|secondly|third|thirdly|next|last|lastly|finally|however|therefore|furthermore|moreover|"
+    "although|also|another|additionally|overall|meanwhile|eventually|later|suddenly|thus|instead|for example|"
+    "for instance|in conclusion|in addition|as a result|on the other hand|all in all|after that"
 )
+# A glance at the first letters spares most words the whole list.
+_LINK_START = "".join(f"[{''.join(sorted({link[place] for link in _LINKS.split('|')}))}]" for place in range(4))
+_LINK = re.compile(rf"\b(?={_LINK_START})(?:{_LINKS})\b", re.IGNORECASE)
 
 
 def find_links(text: str) -> list[re.Match[str]]:

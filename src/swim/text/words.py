@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 # Accents typed apart from their letter, and the vowel signs of Hebrew, Arabic and Indic scripts, are not `\w`.
 _MARKS = r"\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 WORD = re.compile(rf"[^\W\d_]+(?:['’][^\W\d_]+|[{_MARKS}][^\W\d_]*+)*")
-_NO_TITLE = "".join(rf"(?<!\b{title})" for title in "Mr Mrs Ms Dr St Sr Sra Srta Dra Mme [A-HJ-ZÁÂÉÍÓÚ]".split())
-_SENTENCE_END = re.compile(rf"(?=[.!?؟।]){_NO_TITLE}[.!?؟।]+[\"”'’)»]*(?=\s+\S)")
+_ASCII_WORD = re.compile(r"[A-Za-z][A-Za-z]*+(?:'[A-Za-z]++)*+")  # the same words, in under half the time
+_NO_TITLE = "".join(rf"(?<!\b{title}.)" for title in "Mr Mrs Ms Dr St Sr Sra Srta Dra Mme [A-HJ-ZÁÂÉÍÓÚ]".split())
+_SENTENCE_END = re.compile(rf"[.!?؟।]{_NO_TITLE}[.!?؟।]*[\"”'’)»]*(?=\s+\S)")
 _RUN_TOGETHER = frozenset(
     "alot aint arent couldnt didnt doesnt dont hadnt hasnt havent hes im isnt ive shes shouldnt thats theres theyre "
     "wasnt werent whats wouldnt youre cant wont".split()
@@ -16,7 +17,8 @@ _COMMON_ZIPF = 3.6  # commoner than any misspelling but the run-together ones
 
 
 def words(text: str) -> list[str]:
-    return WORD.findall(text.replace("’", "'"))
+    text = text.replace("’", "'")
+    return (_ASCII_WORD if text.isascii() else WORD).findall(text)
 
 
 def word_count(text: str) -> int:

@@ -31,9 +31,10 @@ ALWAYS_CAPITAL = frozenset(
     african european america africa europe asia australia canada mexico france spain italy germany japan india england
     russia vietnam cuba california florida texas chicago london paris facebook youtube myspace""".split()
 )
-_ABBREVIATION = r"(?<!\b[A-Za-z])(?<!\betc)(?<!\bect)(?<!\bvs)(?<!\bex)(?<!\b[MD]r)(?<!\bM[rs]s)(?<!\bft)(?<!\bmin)"
-_SMALL_START = re.compile(rf"(?:\A\s*\"?|{_ABBREVIATION}(?<![.\d])(?:\.\"?|[!?]+)\s\"?)([a-z][a-z']*)\b(?![A-Z])")
-_ADDRESS = re.compile(r"\S*(?:www\.|://|\w@\w|\.(?:com|org|net|edu|gov)\b)\S*|\w*\d\w*")
+_NO_ABBREVIATION = "".join(rf"(?<!\b{short})" for short in "[A-Za-z] etc ect vs ex [MD]r M[rs]s ft min".split())
+_STOP = rf"(?=[.!?]){_NO_ABBREVIATION}(?<![.\d])(?:\.\"?|[!?]+)"
+_SMALL_START = re.compile(rf"(?:\A\s*|{_STOP}\s)\"?([a-z][a-z']*)\b(?![A-Z])")
+_ADDRESS = re.compile(r"(?<!\S)\S*(?:www\.|://|\w@\w|\.(?:com|org|net|edu|gov)\b)\S*|\b\w*\d\w*")
 _INFORMAL = frozenset("etc texting texted webcam webcams videogame videogames online offline".split())
 _COMMON_ZIPF = 4.0
 _NAME_ZIPF = 2.9  # a capitalised word this common is a known name, unless it is a favourite slip

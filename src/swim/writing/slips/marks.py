@@ -19,13 +19,13 @@ _PASTS = frozenset(PAST.values())
 
 
 def mark_sites(tokens: Tokens) -> Iterator[Site]:
-    yield from _capitals(tokens)
+    yield from capital_sites(tokens)
     yield from _comma_splices(tokens)
     yield from _last_stop(tokens)
     yield from _run_ons(tokens)
 
 
-def _capitals(tokens: Tokens) -> Iterator[Site]:
+def capital_sites(tokens: Tokens) -> Iterator[Site]:
     quoted = False
     for place in tokens.places:
         word, lower, span = tokens.written[place], tokens.lowered[place], tokens.spans[place]

@@ -6,7 +6,7 @@ A model that has read weak writers makes their errors in strong essays too, and 
 from swim.text.words import capitalised
 from swim.writing.slips import confusions
 from swim.writing.slips.edits import with_slips
-from swim.writing.slips.marks import mark_sites
+from swim.writing.slips.marks import capital_sites
 from swim.writing.slips.sites import Site, Tokens, rule_sites
 
 _UNSURE = ("to_for_too", "effect_for_affect")  # "to many people" and "side effects by" are right as they stand
@@ -17,13 +17,14 @@ _RIGHT_FORMS = {
     for right, wrong in reversed(rule.changes.items())
     if rule.kind == "grammar" and rule.name not in _UNSURE
 }
+_MENDED = frozenset(name for name, _ in _RIGHT_FORMS)
 
 
 def mended(text: str) -> str:
     """With missing capitals and confused words put right. Other errors have more than one right form."""
     tokens = Tokens(text)
     repairs: list[Site] = []
-    for site in sorted((*rule_sites(tokens), *mark_sites(tokens)), key=lambda site: site.start):
+    for site in sorted((*rule_sites(tokens, _MENDED), *capital_sites(tokens)), key=lambda site: site.start):
         if site.wrong is not None or (repairs and site.start < repairs[-1].end):
             continue
         written = text[site.start : site.end]

@@ -12,6 +12,7 @@ from swim.writing.slips import confusions, grammar
 from swim.writing.slips.rule import Rule
 
 RULES = (*grammar.RULES, *confusions.RULES)
+_ALL_NAMES = frozenset(rule.name for rule in RULES)
 _TOKEN = re.compile(r"[@\w]+(?:'\w+)*|\n|\S")
 _STRAIGHT = str.maketrans("’“”", '\'""')
 _VOWEL_SOUND = re.compile(r"(?!one|once|eu|us[eu]|uni|and$|are$|our$|all$|also$|its$|if$)[aeiou][a-z]{2}|hour|honest")
@@ -68,10 +69,10 @@ class _Place:
 
 
 @cache
-def _index() -> tuple[dict[str, list[tuple[Rule, list[_Place], str | None]]], frozenset[str]]:
+def _index(names: frozenset[str]) -> tuple[dict[str, list[tuple[Rule, list[_Place], str | None]]], frozenset[str]]:
     """What each phrase could be a site of, and the words with which a longer phrase begins."""
     by_phrase = defaultdict(list)
-    for rule in RULES:
+    for rule in (rule for rule in RULES if rule.name in names):
         places = [_Place.read(place) for place in rule.places]
         for right, wrong in rule.changes.items():
             by_phrase[right].append((rule, places, re.sub(" (?=,)", "", wrong) if wrong else None))
@@ -81,8 +82,8 @@ def _index() -> tuple[dict[str, list[tuple[Rule, list[_Place], str | None]]], fr
     return dict(by_phrase), beginnings
 
 
-def rule_sites(tokens: Tokens) -> Iterator[Site]:
-    by_phrase, beginnings = _index()
+def rule_sites(tokens: Tokens, names: frozenset[str] = _ALL_NAMES) -> Iterator[Site]:
+    by_phrase, beginnings = _index(names)
     lowered = tokens.lowered
     for first in tokens.places:
         phrase, last = lowered[first], first

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from operator import eq
 
@@ -116,12 +117,14 @@ def _blended(seen: Counter[tuple[str, str]], tries: Mapping[str, int], prior: Fo
     return dict(forms)
 
 
+@lru_cache(maxsize=50_000)
 def _sound(word: str) -> str:
     """The consonants that are heard, and a last vowel that is."""
     heard = re.sub(r"(?<=.)(?:[eiuhw]|[aoy](?!$))", "", word.replace("ph", "f").replace("gh", ""))
     return re.sub(r"(.)\1+", r"\1", heard.translate(_LIKE_SOUNDS))
 
 
+@lru_cache(maxsize=50_000)
 def _band(word: str) -> str:
     return f"{min(len(word) // 2, 5)} {min(max(int(zipf(word)), 2), 6)}"
 
