@@ -1,7 +1,7 @@
 """`swim import`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
@@ -9,8 +9,10 @@ import swim
 from swim.cli.common import OutFolder
 from swim.cli.show import printable
 from swim.cli.tasks import Grade, Kind
-from swim.corpus.store import Corpus
 from swim.progress import say
+
+if TYPE_CHECKING:
+    from swim.corpus.store import Corpus
 
 app = Typer(help="Make a corpus from real, rated essays.", no_args_is_help=True)
 
@@ -52,7 +54,7 @@ def table(
     _show(swim.import_table(**locals()), out)
 
 
-def _show(corpus: Corpus, out: Path) -> None:
+def _show(corpus: "Corpus", out: Path) -> None:
     for note in corpus.notes:
         say(printable(note))
     tasks = f"{len(corpus.tasks)} task{'s' * (len(corpus.tasks) != 1)}"
