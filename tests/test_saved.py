@@ -1,12 +1,10 @@
 """What earlier versions saved still opens whole, and what is damaged or newer is named."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
-from support.corpus import small_corpus
 from support.saved import SAVED, TASK, edit_json, unpacked
 
 import swim
@@ -16,7 +14,7 @@ from swim.evaluation import results
 from swim.evaluation.results import Results
 from swim.report import write_report
 from swim.scoring import protocol
-from swim.scoring.kinds import load_scorer, read_card, write_card
+from swim.scoring.kinds import load_scorer
 from swim.writing import card
 
 
@@ -33,7 +31,7 @@ def test_every_version_of_every_format_is_kept(tmp_path):
     folders = [unpacked(number, tmp_path / str(number)) for number in range(1, len(list(SAVED.glob("*.xz"))) + 1)]
     newest = {
         "corpus/corpus.json": store.FORMAT_VERSION,
-        "fast-scorer/scorer.json": protocol.EXTENDED_VERSION,
+        "fast-scorer/scorer.json": protocol.FORMAT_VERSION,
         "writer/writer.json": card.FORMAT_VERSION,
         "evaluation/results.json": results.FORMAT_VERSION,
     }
@@ -72,19 +70,6 @@ def test_an_evaluation_opens_whole_and_is_drawn(saved, tmp_path):
     assert holds(opened.model_dump(mode="json") | {"format": "swim-results", "version": 1}, then)
     write_report(opened, tmp_path / "report.html")
     assert "length-scorer" in (tmp_path / "report.html").read_text("utf-8")
-
-
-@pytest.mark.parametrize("new", [{"words": 30}, {"language": "pt"}, {"like": "content"}, {"level_names": "abcd"}])
-def test_what_version_1_cannot_hold_raises_the_version(tmp_path, new):
-    corpus = small_corpus(5)
-    task = corpus.tasks[TASK]
-    if new.keys() <= vars(task).keys():
-        task = replace(task, **new)
-    else:
-        task = replace(task, rubric=replace(task.rubric, traits=tuple(replace(one, **new) for one in task.rubric)))
-    replace(corpus, tasks=corpus.tasks | {TASK: task}).save(tmp_path / "new")
-    write_card(tmp_path / "new", replace(read_card(unpacked(1, tmp_path) / "length-scorer"), tasks={TASK: task}))
-    assert [read(tmp_path / "new" / name)["version"] for name in ("corpus.json", "scorer.json")] == [2, 2]
 
 
 def cut_short(path):

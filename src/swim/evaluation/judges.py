@@ -23,13 +23,14 @@ from swim.rubric import Profile
 from swim.scoring.general import GeneralScorer
 from swim.scoring.kinds import load_scorer, measure
 from swim.scoring.pooling import MIN_ESSAYS_A_RUBRIC, learnable
-from swim.scoring.protocol import FORMAT_VERSION, Scorer
+from swim.scoring.protocol import Scorer
 from swim.scoring.training import train_scorer
 from swim.storage import cache_folder, is_intact, is_unfinished
 from swim.task import Task
 
 DEFAULT_KINDS = ("encoder", "linguistic", "length")
 _BLOCK = 128
+_TRAINING_VERSION = 1  # raising it has every cached judge trained again
 
 Opinion = tuple[Profile, list[str]]
 """An essay's levels and flags."""
@@ -136,7 +137,7 @@ def judge_folder(corpus: Corpus, fold: int, kind: str, options: Mapping[str, str
     """Named after all that the judge learns from, so that a changed corpus gets new judges."""
     essays = [(essay.task, essay.text, essay.ratings) for essay in corpus.split(fold, "dev")]
     scales = {name: {trait.name: trait.scale.levels for trait in task.rubric} for name, task in corpus.tasks.items()}
-    content = json.dumps([FORMAT_VERSION, corpus.name, fold, options, scales, essays], sort_keys=True)
+    content = json.dumps([_TRAINING_VERSION, corpus.name, fold, options, scales, essays], sort_keys=True)
     return cache_folder() / "judges" / f"{kind}-{hashlib.sha256(content.encode()).hexdigest()[:16]}"
 
 

@@ -18,7 +18,7 @@ from swim.provenance import Provenance
 from swim.scoring import general
 from swim.scoring.general import GeneralScorer
 from swim.scoring.pooling import TOPICS_FILE, PooledScorer, models_card
-from swim.scoring.protocol import EXTENDED_VERSION, FORMAT_VERSION, Scorer, ScorerCard
+from swim.scoring.protocol import FORMAT_VERSION, Scorer, ScorerCard
 from swim.scoring.screening import NOT_ENGLISH, is_not_english
 from swim.storage import read_manifest, reading_saved, write_manifest
 from swim.task import ENGLISH, Task
@@ -81,13 +81,11 @@ def write_card(folder: Path, card: ScorerCard) -> None:
         "tasks": [task.to_dict() for task in card.tasks.values()],
         "learned_from": card.learned_from.to_dict(),
     }
-    plain_tasks = all(task.fits_version_1 for task in card.tasks.values())
-    extended = card.kind == "general" or "pools" in card.details or not plain_tasks
-    write_manifest(folder, "scorer", EXTENDED_VERSION if extended else FORMAT_VERSION, content)
+    write_manifest(folder, "scorer", FORMAT_VERSION, content)
 
 
 def read_card(folder: Path) -> ScorerCard:
-    saved = read_manifest(folder, "scorer", EXTENDED_VERSION)
+    saved = read_manifest(folder, "scorer", FORMAT_VERSION)
     with reading_saved("scorer", folder):
         tasks = {fields["id"]: Task.from_dict(fields) for fields in saved["tasks"]}
         return ScorerCard(saved["kind"], tasks, Provenance.from_dict(saved["learned_from"]), saved["details"])

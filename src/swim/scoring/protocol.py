@@ -8,9 +8,7 @@ from swim.provenance import Provenance
 from swim.rubric import Profile
 from swim.task import Task
 
-FORMAT_VERSION = 1
-EXTENDED_VERSION = 2
-"""Of a scorer that an older swim would misread: general, pooled, or with a task that version 1 cannot hold."""
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
