@@ -2,6 +2,7 @@
 
 import math
 import random
+from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -101,10 +102,12 @@ class Population:
         """Profiles in a real class's proportions: one from each equal slice of the students, ranked by level."""
         order = np.argsort(self._levels, kind="stable")
         cumulative = np.cumsum(np.array(self.counts)[order])
-        ranks = [(place + rng.random()) / size * cumulative[-1] for place in range(size)]
+        ranks = array("d", ((place + rng.random()) / size * cumulative[-1] for place in range(size)))
         rng.shuffle(ranks)
         drawn = order[cumulative.searchsorted(ranks)]
-        return [dict(zip(self.rubric.names, self.profiles[place], strict=True)) for place in drawn]
+        # Students with one profile share it, so that a class of millions fits in memory.
+        profiles = {place: dict(zip(self.rubric.names, self.profiles[place], strict=True)) for place in set(drawn)}
+        return [profiles[place] for place in drawn]
 
     def complete(self, given: Profile) -> Profile:
         """Fill in the traits left out with their expected levels, given the others."""
