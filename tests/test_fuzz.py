@@ -167,9 +167,10 @@ def test_a_number_too_long_to_read_in_a_task_file(folder):
         read_task(folder / "task.toml")
 
 
-@pytest.mark.parametrize(("limit", "message"), [("MAX_FILE_BYTES", "over the limit"), ("_XLSX_ROWS", "more than a")])
+@pytest.mark.parametrize(("limit", "message"), [("MAX_FILE_BYTES", "over the limit"), ("MAX_ROWS", "more than a")])
 def test_a_small_workbook_that_unpacks_past_a_limit(folder, monkeypatch, limit, message):
     write_table(path := folder / "packed.xlsx", ["text"], [*[[None]] * 70, ["a" * 30_000]])
-    monkeypatch.setattr(tables, limit, {"MAX_FILE_BYTES": path.stat().st_size, "_XLSX_ROWS": 60}[limit])
+    module, value = {"MAX_FILE_BYTES": (tables.files, path.stat().st_size), "MAX_ROWS": (tables.xlsx, 60)}[limit]
+    monkeypatch.setattr(module, limit, value)
     with pytest.raises(SwimError, match=message):
         read_essays(path, TASKS, "asap-3")
