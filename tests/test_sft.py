@@ -97,7 +97,7 @@ def test_a_missing_extra_is_named_before_any_download(cli, corpus_folder, tmp_pa
     monkeypatch.setattr(sft, "model_folder", lambda *_: pytest.fail("a download began"))
     monkeypatch.setitem(sys.modules, "bitsandbytes", None)
     ran = cli("train", "sft", corpus_folder, "--out", tmp_path / "w", "--nf4", "--allow-cpu")
-    assert ran.returncode == 2 and 'pip install ".[qlora]"' in ran.stderr
+    assert ran.returncode == 2 and "[qlora]" in ran.stderr
 
 
 def test_a_killed_run_resumes_to_the_same_weights(corpus_folder, tiny_llama, tmp_path, capsys):

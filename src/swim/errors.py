@@ -1,9 +1,12 @@
 """The error that a user can put right, and helpers that word it."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib.util import find_spec
+
+_DISTRIBUTION = "swim-essays"
 
 
 class SwimError(Exception):
@@ -33,6 +36,23 @@ def require_extra(extra: str, *modules: str) -> None:
     """Name the install command before any work that needs an optional library."""
     missing = [module for module in modules if find_spec(module) is None]
     if missing:
-        raise SwimError(
-            f'This needs {", ".join(missing)}. In the swim checkout, run: pip install ".[{extra}]"',
-        )
+        raise SwimError(f"This needs {', '.join(missing)}. {_how_to_add(extra)}")
+
+
+def _how_to_add(extra: str) -> str:
+    """From where this swim came. Its name alone would ask PyPI, where it is not."""
+    from importlib.metadata import distributions
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    installed = next(iter(distributions(name=_DISTRIBUTION)), None)
+    if not installed or not (record := installed.read_text("direct_url.json")):
+        return f'In a clone of swim, run: pip install ".[{extra}]"'
+    origin = json.loads(record)
+    url = origin["url"]
+    if git := origin.get("vcs_info"):
+        url = f"{git['vcs']}+{url}@{git['commit_id']}"
+    installer = "uv pip" if (installed.read_text("INSTALLER") or "").strip() == "uv" else "pip"
+    if origin.get("dir_info", {}).get("editable"):
+        return f'Run: {installer} install -e "{url2pathname(urlsplit(url).path)}[{extra}]"'
+    return f'Run: {installer} install "{_DISTRIBUTION}[{extra}] @ {url}"'
