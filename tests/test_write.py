@@ -142,7 +142,7 @@ def test_faults(text, reason):
         ("--task asap-1 --profile overall", "Write it like overall=5"),
         ("--task asap-1 --profile overall=5 --class 3", "only one of"),
         ("--task asap-1 --class 0", "Ask for 1 to"),
-        ("--task asap-1 --class 2000 -n 2000", "Ask for 1 to 1,000,000"),
+        ("--task asap-1 --class 4000 -n 4000", "Ask for 1 to 10,000,000"),
         ("--task asap-1 --candidates 0", "candidates=0"),
         ("--profile overall=5", "Name a task"),
         ("--profiles bad.csv", "bad.csv, row 3: overall=4 is not on the scale. Use 0 to 3"),

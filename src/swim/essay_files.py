@@ -11,8 +11,9 @@ from pydantic import TypeAdapter, ValidationError
 from swim.errors import SwimError, unknown
 from swim.essay import MAX_ESSAY_CHARACTERS, Essay, Slip
 from swim.rubric import Profile
-from swim.storage import check_writable, staged
+from swim.storage import check_new_file, staged
 from swim.tables import Row, read_rows, write_table
+from swim.tables.xlsx import MAX_ROWS
 from swim.task import Task
 
 FORMATS = (".jsonl", ".csv", ".xlsx")
@@ -22,14 +23,12 @@ _SLIPS = TypeAdapter(list[Slip])
 TEXT_COLUMNS = ("text", "essay", "full_text")
 
 
-def check_output(path: Path, overwrite: bool) -> None:
+def check_output(path: Path, overwrite: bool, count: int = 0) -> None:
     if path.suffix.lower() not in FORMATS:
         raise SwimError(f"Cannot tell the format of {path}. End its name with {', '.join(FORMATS)}.")
-    if path.is_dir():
-        raise SwimError(f"{path} is a folder. Name a file.")
-    if path.exists() and not overwrite:
-        raise SwimError(f"{path} already exists. Choose another name, or give --overwrite to replace it.")
-    check_writable(path)
+    if path.suffix.lower() == ".xlsx" and count >= MAX_ROWS:
+        raise SwimError(f"An XLSX sheet holds {MAX_ROWS - 1:,} essays, and these are {count:,}. Use .jsonl or .csv.")
+    check_new_file(path, overwrite)
 
 
 def save_essays(essays: Iterable[Essay], path: Path, traits: Mapping[str, Sequence[str]], overwrite: bool) -> None:

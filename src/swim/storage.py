@@ -98,6 +98,14 @@ def check_writable(path: Path) -> None:
         raise SwimError(f"Cannot write {path}: {error.strerror}. Choose another place for it.") from error
 
 
+def check_new_file(path: Path, overwrite: bool) -> None:
+    if path.is_dir():
+        raise SwimError(f"{path} is a folder. Name a file.")
+    if path.exists() and not overwrite:
+        raise SwimError(f"{path} already exists. Choose another name, or give --overwrite to replace it.")
+    check_writable(path)
+
+
 def check_new_folder(path: Path) -> None:
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise SwimError(f"{path} already exists and is not empty. Choose another folder, or move that one away.")
@@ -150,8 +158,8 @@ def _claim(folder: Path, digest: str, lock: BaseFileLock) -> None:
     if not marker.exists():
         check_new_folder(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        marker.write_text(digest)
-    elif marker.read_text() not in (digest, ""):  # empty if a kill came between making and writing it
+        marker.write_text(digest, "ascii")
+    elif marker.read_bytes() not in (digest.encode(), b""):  # empty if a kill came between making and writing it
         raise SwimError(
             f"{folder} holds an unfinished run with other data or settings. Repeat that command to finish it, "
             "or choose another folder."

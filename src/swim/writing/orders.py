@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import overload
 
 from swim.errors import SwimError
 from swim.progress import say
@@ -14,7 +15,7 @@ from swim.task import Task
 from swim.task_lookup import find_task, is_task_file, tasks_with
 from swim.writing.writers import Writer
 
-MAX_ESSAYS = 1_000_000
+MAX_ESSAYS = 10_000_000
 _TARGET = "target_"
 
 
@@ -26,6 +27,28 @@ class Order:
     id: str | None = None
     student: int | None = None
     """Orders with the same number get the same habits of length, style and error."""
+
+
+@dataclass(frozen=True)
+class Copies(Sequence[Order]):
+    """Each of the originals so many times, made when it is looked up."""
+
+    originals: Sequence[Order]
+    times: int
+
+    def __len__(self) -> int:
+        return len(self.originals) * self.times
+
+    @overload
+    def __getitem__(self, place: int) -> Order: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Order]: ...
+    def __getitem__(self, place: int | slice) -> Order | list[Order]:
+        if isinstance(place, slice):
+            return [self[one] for one in range(len(self))[place]]
+        original, copy = divmod(place, self.times)
+        order = self.originals[original]
+        return order if self.times == 1 or order.id is None else replace(order, id=f"{order.id}-{copy + 1}")
 
 
 def parse_profile(text: str) -> dict[str, str]:
