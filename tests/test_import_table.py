@@ -12,6 +12,7 @@ from support.corpus import small_corpus
 from support.own_data import FLAGS, HEADER, rows, save_table
 
 import swim
+from swim.corpus import documents
 from swim.corpus.scales import inferred_scale
 from swim.corpus.store import FOLDS, SPLITS, Corpus
 from swim.rubric import Scale
@@ -38,7 +39,7 @@ def test_the_command_shows_scales_and_keeps_only_what_was_named(cli, tmp_path):
     essay = corpus.essays[1]
     assert (essay.id, corpus.tasks[essay.task].prompt, essay.text) == (name, prompt, text)
     assert essay.ratings == {"ideas": ideas, "word_choice": choice}
-    assert json.loads((tmp_path / "c" / "corpus.json").read_text("utf-8"))["version"] == 1
+    assert json.loads((tmp_path / "c" / "corpus.json").read_text("utf-8"))["version"] == 2
 
 
 def as_german_excel(path):
@@ -211,3 +212,20 @@ def test_ellipse_has_its_prompts_as_tasks_and_no_demographics(real_data, tmp_pat
     }
     assert set(corpus.essays[0].to_dict()) == {"id", "task", "text", "ratings", "synthetic", "fold"}
     assert "\n\n" in corpus.essays[0].text
+
+
+@pytest.mark.parametrize("scale", [None, "0-1000"])
+def test_a_top_mark_of_a_thousand_is_not_taken_for_one(tmp_path, scale):
+    lines = [[*row[:4], 200 + 40 * (number % 20), row[5]] for number, row in enumerate(rows())]
+    lines[10][4] = "1.000"
+    with pytest.raises(swim.SwimError, match="In row 12, ideas may be in thousands"):
+        imported(save_table(tmp_path / "in.csv", [HEADER, *lines]), scale=scale)
+
+
+def test_a_document_is_measured_unpacked(tmp_path, monkeypatch):
+    document = Document()
+    document.add_paragraph("words " * 100_000)
+    document.save(path := tmp_path / "long.docx")
+    monkeypatch.setattr(documents, "MAX_DOCUMENT_BYTES", 2 * path.stat().st_size)
+    with pytest.raises(swim.SwimError, match="over the limit"):
+        documents.read_document(path)

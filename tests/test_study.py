@@ -201,7 +201,7 @@ def test_two_runs_cannot_share_a_fold(run, out):
     [
         ("[arms.a", "not TOML"),
         ("version = 2\nnovelty = 1", "newer swim"),
-        ("", "no arm"),
+        ("seed = 1", "no arm"),
         ("fold = [0]\n[arms.a]", "Did you mean 'folds'?"),
         ("folds = [5]\n[arms.a]", "folds.0=5"),
         ("folds = [1, 1]\n[arms.a]", "listed twice"),

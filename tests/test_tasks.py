@@ -154,7 +154,7 @@ def test_a_task_file_names_files_beside_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "prompt is empty"),
+        ("grade = 7", "prompt is empty"),
         ("prompt = Why?", r"not TOML.*line 1"),
         ('promt = "Why?"', "Did you mean 'prompt'"),
         ('version = 2\nnew = "thing"', "newer swim"),

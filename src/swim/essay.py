@@ -1,6 +1,6 @@
 """An essay, real or synthetic, and its form in files."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
@@ -52,4 +52,4 @@ class Essay:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that say something."""
-        return {name: value for name, value in asdict(self).items() if value not in (None, {}, [])}
+        return {name: value for name, value in vars(self).items() if value not in (None, {}, [])}

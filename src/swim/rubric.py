@@ -30,7 +30,7 @@ def tidy(level: float) -> float:
 def parse_number(value: object) -> float:
     """A finite number from a cell or a flag; a decimal comma is a point."""
     try:
-        number = float(str(value).replace(",", "."))
+        number = float(str(value).replace(",", ".").replace("−", "-"))
     except ValueError:
         number = math.nan
     if not math.isfinite(number):

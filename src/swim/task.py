@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 from swim.errors import SwimError
@@ -16,6 +17,8 @@ MAX_PROMPT_CHARACTERS = 4_000
 MAX_PASSAGE_CHARACTERS = 50_000
 GRADES = range(1, 17)
 WORDS = range(10, 2_001)
+# By fingerprint, as saved corpora and models hold the built-in tasks' passages with no mark.
+_SYNOPSES = ("b2fd96", "0c9dae", "a3d1ec", "9a3c75")
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,15 @@ class Task:
     words: int | None = None
     """The length that the task asks for, which a middling student writes."""
 
+    @cached_property
+    def has_synopsis(self) -> bool:
+        """Whether `passage` is only our synopsis of what the students read, and so not theirs to quote."""
+        return fingerprint(self.passage) in _SYNOPSES
+
     def is_same(self, other: "Task") -> bool:
         """Whether what a model learned on one holds for the other. A model may have stored no passage."""
         passages = {fingerprint(task.passage) for task in (self, other) if task.passage}
         return self.prompt.split() == other.prompt.split() and self.rubric == other.rubric and len(passages) < 2
-
-    @property
-    def fits_version_1(self) -> bool:
-        """Whether a corpus or a scorer of format version 1 can hold it."""
-        plain_traits = not any(trait.like or trait.level_names for trait in self.rubric)
-        return plain_traits and self.language == ENGLISH and self.words is None
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)

@@ -1,7 +1,6 @@
 """Task files: a user's prompt and rubric in TOML."""
 
 import math
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +15,11 @@ from swim.level_headings import rank
 from swim.rubric import Rubric, Scale, Trait, snake_case, tidy
 from swim.rubric_grid import read_grid
 from swim.settings import Settings
-from swim.tables import file_size, read_text
+from swim.small_files import read_plain, read_toml
 from swim.task import ENGLISH, Task, language_part
 from swim.trait_levels import checked_rubric, checked_scale, scale_through, trait_name, worded_trait
 
 FORMAT_VERSION = 1
-MAX_FILE_BYTES = 1_000_000
 
 
 class _TraitFields(Settings):
@@ -54,38 +52,15 @@ class _TaskFields(Settings):
 def read_task(path: str | Path) -> Task:
     """Files that it names lie beside it. With no traits, the task gets the general rubric."""
     path = Path(path)
-    text = _read_text(path)
+    content = read_toml(path, "task", FORMAT_VERSION, "`swim tasks new`")
     with blamed(str(path)):
-        try:
-            content = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise SwimError(f"not TOML: {error}. `swim tasks new` shows the form.") from error
-        if isinstance(content.get("version"), int) and content["version"] > FORMAT_VERSION:
-            raise SwimError(f"it is for a newer swim (task format {content['version']}). Upgrade swim.")
         return _task(_TaskFields.of(**content), path)
-
-
-def read_passage(path: Path) -> str:
-    if path.suffix.lower() in (".docx", ".doc", ".pdf", ".rtf", ".odt"):
-        raise SwimError(f"Cannot read the passage in {path}. Save it as plain text (.txt).")
-    if not (passage := _read_text(path).strip()):
-        raise SwimError(f"{path} is empty. Put the passage in it.")
-    return passage
-
-
-def _read_text(path: Path) -> str:
-    if file_size(path) > MAX_FILE_BYTES:
-        raise SwimError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Shorten it.")
-    text = read_text(path)
-    if "\0" in text:
-        raise SwimError(f"{path} is not plain text. Save it as .txt.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _task(fields: _TaskFields, path: Path) -> Task:
     if fields.passage and fields.passage_file:
         raise SwimError("give passage or passage_file, not both.")
-    passage = read_passage(path.parent / fields.passage_file) if fields.passage_file else fields.passage
+    passage = read_plain(path.parent / fields.passage_file, "passage") if fields.passage_file else fields.passage
     general = general_task(fields.prompt, passage, fields.kind, fields.grade, fields.words)
     return replace(
         general,

@@ -1,5 +1,6 @@
 """From what a user gives as a task to a `Task`. Every verb goes through here."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from swim.general import general_task
 from swim.task import Task, checked_task, fingerprint
 
 GivenTask = str | Path | Task
+_FILE_NAME = re.compile(r".{1,260}\.(?:txt|md|docx?|pdf)", re.IGNORECASE)
 
 
 def resolve_task(
@@ -34,9 +36,11 @@ def resolve_task(
     if task is not None:
         raise SwimError("Give a task or a prompt, not both.")
     if isinstance(passage, Path):
-        from swim.task_files import read_passage
+        from swim.small_files import read_plain
 
-        passage = read_passage(passage)
+        passage = read_plain(passage, "passage")
+    elif passage and _FILE_NAME.fullmatch(passage):
+        raise SwimError(f"The passage '{passage}' looks like a file's name. Give its text or, in Python, a `Path`.")
     return find_task(general_task(prompt, passage or "", kind, grade, words), known)
 
 
@@ -64,10 +68,10 @@ def is_task_file(name: str) -> bool:
 
 def tasks_with(known: Mapping[str, Task], task: Task | None) -> dict[str, Task]:
     """The tasks that rows of essays may name, once a user has given `task`. For `read_essays`."""
-    if task is None or task.id in known:
-        return dict(known) | ({task.id: task} if task else {})
+    if task is None:
+        return dict(known)
     # A writer that knew another task by this id gave its essays the longer one.
-    return dict(known) | {_distinct_id(task): task, task.id: task}
+    return dict(known) | ({} if task.id in known else {_distinct_id(task): task}) | {task.id: task}
 
 
 def _distinct_id(task: Task) -> str:

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from swim.errors import SwimError
-from swim.rubric import Rubric, Scale, Trait, tidy
+from swim.rubric import Rubric, Scale, Trait, parse_number, tidy
 
 MAX_TRAITS = 40
 MAX_LEVELS = 1_001
 MAX_DESCRIPTOR_CHARACTERS = 2_000
 MAX_LEVEL = 1_000_000
 _FINEST = 1_000
+_NUMBER = r"-?\d{1,9}(?:[.,]\d+)?"
+_SAID = re.compile(rf"(?:([^=]+)=)?\s*({_NUMBER})\s*(?:-|–|\.\.|:|to)\s*({_NUMBER})(?:\s*(?:/|:|by)\s*({_NUMBER}))?")
 
 
 def trait_name(heading: str) -> str:
@@ -47,6 +49,13 @@ def checked_scale(low: float, high: float, step: float = 1) -> Scale:
     if not math.isclose((high - low) / step, max(round((high - low) / step), 1), abs_tol=1e-6):
         raise SwimError(f"steps of {step:g} do not lead from {low:g} to {high:g}. Change the step or an end.")
     return Scale(tidy(low), tidy(high), tidy(step))
+
+
+def said_scale(spec: str, examples: str) -> tuple[str, float, float, float | None]:
+    """The trait, ends and step in a flag such as `grammar=1-5/0.5`. The trait is "" where it is for all."""
+    if not (found := _SAID.fullmatch(spec.strip())) or parse_number(found[2]) >= parse_number(found[3]):
+        raise SwimError(f"Cannot read the scale '{spec}'. It must rise. Write it like {examples}.")
+    return found[1] or "", parse_number(found[2]), parse_number(found[3]), parse_number(found[4]) if found[4] else None
 
 
 def scale_through(levels: Iterable[float]) -> Scale:

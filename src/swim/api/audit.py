@@ -1,20 +1,15 @@
 """`swim.audit`."""
 
-from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from swim.api.scoring import given_essays
+from swim.api.given import Essays, Given, take_prompt
 from swim.api.writing import kept_writer
-from swim.builtin import builtin_tasks
 from swim.errors import SwimError
-from swim.essay import Essay
 from swim.models.journal import Journal
-from swim.task import Task
-from swim.task_lookup import GivenTask, find_task, resolve_task, tasks_with
-from swim.text.language import language_of
+from swim.task_lookup import GivenTask
 from swim.uses.audit import folder
 from swim.uses.audit.auditor import Auditor
 from swim.uses.audit.essays import usable, written
@@ -22,7 +17,7 @@ from swim.uses.audit.graders.choosing import GivenGrader, choose_grader
 from swim.uses.audit.options import AuditOptions
 from swim.uses.audit.results import AuditResults
 from swim.uses.audit.scales import declared_scales
-from swim.writing.new_tasks import writer_for
+from swim.writing.new_tasks import language_read, writer_for
 from swim.writing.options import WriteOptions
 
 
@@ -30,22 +25,18 @@ def audit(
     task: GivenTask | None = None,
     grader: GivenGrader | None = None,
     *,
-    prompt: str | None = None,
-    passage: str | Path | None = None,
-    kind: str | None = None,
-    grade: int | None = None,
-    words: int | None = None,
-    essays: str | Path | Iterable[Essay] | None = None,
+    essays: Essays | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> AuditResults:
     """Test a grader: a command, a function of one essay, `module:function`, a URL, or a model such as `openai:NAME`.
 
-    `essays` with known levels replace the ones that would be written. `options` are the fields of `AuditOptions`.
-    With `out`, the results, the report and the essays are saved there, and a killed audit resumes. A threshold that is
-    not met raises nothing: see `passed` and `failures`.
+    `essays` with known levels replace the ones that would be written. `options` are the fields of `AuditOptions`, and
+    in place of `task`, a `prompt` with its details. With `out`, the results, the report and the essays are saved there,
+    and a killed audit resumes. A threshold that is not met raises nothing: see `passed` and `failures`.
     """
+    own = take_prompt(options)
     settings = AuditOptions.of(**options)
     settings.check_thresholds()
     if grader is None:
@@ -53,14 +44,18 @@ def audit(
     if out is not None:
         folder.check_folder(Path(out), overwrite)
     writer = kept_writer(WriteOptions.of(model=settings.writer, scorer=settings.scorer))
-    known = builtin_tasks() | writer.tasks
-    found = resolve_task(task, known, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
-    if found and prompt is not None:
-        found = replace(found, language=language_of(f"{found.prompt} {found.passage}") or found.language)
+    given = Given.of(task, own, writer.tasks)
+    if given.task and task is None:
+        given = replace(given, task=replace(given.task, language=language_read(given.task)))
+    found = given.task
     if essays is not None:
         if settings.n is not None:
             raise SwimError("-n is how many essays to write, and --essays gives them. Leave one out.")
-        found, ready = _given(essays, known, found)
+        ready = given.essays(essays)
+        if found is None and len(names := {essay.task for essay in ready}) != 1:
+            raise SwimError(f"These essays are on {len(names)} tasks, and an audit is of one. Choose it with --task.")
+        found = found or given.tasks[ready[0].task]
+        ready = usable(ready, found)
     elif found is None:
         raise SwimError("Name a task, such as asap-1 or a .toml file, or give --prompt. `swim tasks` lists them.")
     else:
@@ -76,14 +71,3 @@ def audit(
         if out is not None:
             folder.save(results, ready, Path(out))
     return results
-
-
-def _given(
-    essays: str | Path | Iterable[Essay], known: dict[str, Task], task: Task | None
-) -> tuple[Task, Sequence[Essay]]:
-    read = given_essays(essays, tasks_with(known, task), task.id if task else None)
-    if task is None:
-        if len(names := sorted({essay.task for essay in read})) != 1:
-            raise SwimError(f"These essays are on {len(names)} tasks, and an audit is of one. Choose it with --task.")
-        task = find_task(names[0], known)
-    return task, usable(read, task)

@@ -1,14 +1,14 @@
 """`swim.evaluate`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from swim import builtin
-from swim.api.scoring import given_essays
+from swim.api.given import Given, take_prompt
 from swim.corpus.store import Corpus
-from swim.errors import SwimError, unknown
+from swim.errors import SwimError
 from swim.essay import Essay
 from swim.evaluation.evaluator import Evaluator
 from swim.evaluation.judges import Panelist, default_judges, general_verifier, named_judges
@@ -21,7 +21,7 @@ from swim.evaluation.tables import write_tables
 from swim.report import write_report
 from swim.storage import check_new_folder, check_writable
 from swim.task import ENGLISH, Task
-from swim.task_lookup import GivenTask, resolve_task, tasks_with
+from swim.task_lookup import GivenTask
 from swim.text.analysis import MEASURES, Analyser
 from swim.text.plain import has_words
 from swim.writing.card import BUILTIN_NAME, WriterCard
@@ -38,11 +38,6 @@ def evaluate(
     *,
     out: str | Path,
     task: GivenTask | None = None,
-    prompt: str | None = None,
-    passage: str | Path | None = None,
-    kind: str | None = None,
-    grade: int | None = None,
-    words: int | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> Results:
@@ -52,6 +47,7 @@ def evaluate(
     `swim.write` takes them, is for those that name none, or a task that no corpus, writer or judge knows.
     `options` are the fields of `EvaluateOptions`, such as `corpus`, `fold` and `judges`.
     """
+    own = take_prompt(options)
     settings, folder = EvaluateOptions.of(**options), Path(out)
     _check_folder(folder, overwrite)
     reference = Reference(Corpus.load(settings.corpus), settings.fold) if settings.corpus else None
@@ -60,13 +56,11 @@ def evaluate(
     verifier = Panelist.load("verifier", settings.scorer or builtin.SCORER, "verifier")
     known = [card.tasks for card in cards.values()] + [judge.scorer.card.tasks for judge in (verifier, *judges)]
     known += [reference.corpus.tasks] if reference else []
-    tasks = builtin.builtin_tasks() | {name: one for some in known for name, one in some.items()}
-    given = resolve_task(task, tasks, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
-    if given and prompt is not None:
-        given = replace(given, language=language_read(given))
-    tasks = tasks_with(tasks, given)
-    runs = _read_runs(essays, tasks, given.id if given else None)
-    tasks = {name: tasks[name] for name in sorted({essay.task for run in runs.values() for essay in run})}
+    given = Given.of(task, own, {name: one for some in known for name, one in some.items()})
+    if given.task and task is None:
+        given = replace(given, task=replace(given.task, language=language_read(given.task)))
+    runs = _read_runs(essays, given)
+    tasks = {name: given.tasks[name] for name in sorted({essay.task for run in runs.values() for essay in run})}
     analyser = Analyser(settings.languagetool)
 
     left_out = [] if reference else [NO_CORPUS]
@@ -120,15 +114,15 @@ def _writer_cards(folders: Sequence[Path]) -> dict[str, WriterCard]:
     return {BUILTIN_NAME: WriterCard.load(builtin.WRITER)} | cards
 
 
-def _read_runs(given: Runs, tasks: Mapping[str, Task], task: str | None) -> dict[str, list[Essay]]:
-    items: Sequence[Any] = [given] if isinstance(given, str | Path) else list(given)
+def _read_runs(sources: Runs, given: Given) -> dict[str, list[Essay]]:
+    items: Sequence[Any] = [sources] if isinstance(sources, str | Path) else list(sources)
     if items and all(isinstance(item, Essay) for item in items):
-        runs = {"essays": [_checked(essay, tasks) for essay in given_essays(items, tasks, task)]}
+        runs = {"essays": given.essays(items)}
     elif items and all(isinstance(item, str | Path) for item in items):
         paths = list(dict.fromkeys(map(Path, items)))
         if len(paths) > MAX_RUNS:
             raise SwimError(f"{len(paths)} files are over the limit of {MAX_RUNS} for one report. Name fewer.")
-        runs = {name: given_essays(path, tasks, task) for name, path in zip(_names(paths), paths, strict=True)}
+        runs = {name: given.essays(path) for name, path in zip(_names(paths), paths, strict=True)}
     else:
         raise SwimError("Name one or more files of essays, or give a list of `swim.Essay`.")
     for name, essays in runs.items():
@@ -137,12 +131,6 @@ def _read_runs(given: Runs, tasks: Mapping[str, Task], task: str | None) -> dict
         if not any(has_words(essay.text) for essay in essays):
             raise SwimError(f"Every essay in {name} is empty, so there is nothing to measure. Check its 'text' column.")
     return runs
-
-
-def _checked(essay: Essay, tasks: Mapping[str, Task]) -> Essay:
-    if essay.task not in tasks:
-        raise unknown("task", essay.task, tasks)
-    return replace(essay, target=tasks[essay.task].rubric.profile(essay.target))
 
 
 def _names(paths: Sequence[Path]) -> list[str]:

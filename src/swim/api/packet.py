@@ -5,16 +5,16 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
-from swim.api.scoring import Essays, given_essays
+from swim.api.given import Essays, Given, OwnPrompt
 from swim.api.writing import kept_writer
-from swim.builtin import builtin_tasks
 from swim.corpus.store import Corpus
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.progress import say
 from swim.task import Task
-from swim.task_lookup import GivenTask, find_task, resolve_task, tasks_with
+from swim.task_lookup import GivenTask, find_task
 from swim.uses.packet.blinding import legible, mixed
 from swim.uses.packet.choosing import across_levels, usable
 from swim.uses.packet.key import Files, Key
@@ -38,14 +38,10 @@ def packet(
     blind: str | Path | None = None,
     fold: int = 0,
     task: GivenTask | None = None,
-    prompt: str | None = None,
-    passage: str | Path | None = None,
-    kind: str | None = None,
-    grade: int | None = None,
-    words: int | None = None,
     model: str | Path | None = None,
     seed: int | None = None,
     overwrite: bool = False,
+    **own: Unpack[OwnPrompt],
 ) -> Files:
     """Save `n` essays across levels as a page to print, with a score sheet and a separate key beside it.
 
@@ -57,12 +53,11 @@ def packet(
     if not 2 <= count <= MOST_ESSAYS or (blind is not None and count % 2):
         raise SwimError(f"Cannot make a packet of {count} essays. Ask for 2 to {MOST_ESSAYS}, an even number if blind.")
     corpus = None if blind is None else Corpus.load(Path(blind)).real()
-    known = builtin_tasks() | (WriterCard.load(writer_folder(model)).tasks if model else {})
-    known |= corpus.tasks if corpus else {}
-    own = resolve_task(task, known, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
-    tasks = tasks_with(known, own)
+    known = (WriterCard.load(writer_folder(model)).tasks if model else {}) | (corpus.tasks if corpus else {})
+    asked = Given.of(task, own, known)
+    tasks, only = asked.tasks, asked.task
     rng = random.Random(secrets.randbits(64) if seed is None else seed)
-    given = None if essays is None else _given(essays, tasks, own)
+    given = None if essays is None else usable(_on(only, asked.essays(essays)))
     if corpus is None:
         if given is None:
             raise SwimError("Name a file of essays from `swim write`, or a corpus with --blind.")
@@ -70,7 +65,7 @@ def packet(
     else:
         real = [essay for essay in corpus.essays if essay.ratings]
         if given is None:
-            held_out = [one for one in legible(corpus.split(fold, "test")) if own is None or one.task == own.id]
+            held_out = [one for one in legible(corpus.split(fold, "test")) if only is None or one.task == only.id]
             given = _written_like(rng.sample(held_out, min(count // 2, len(held_out))), corpus, model, rng)
         elif stray := next((one for one in given if not one.synthetic or one.real_text), None):
             raise SwimError(f"Essay {stray.id} is not wholly synthetic. Give essays from `swim write`, or none.")
@@ -83,13 +78,10 @@ def packet(
     return files
 
 
-def _given(essays: Essays, tasks: dict[str, Task], own: Task | None) -> list[Essay]:
-    """Only those on the task, if one is named. A task that came with an essay's id is added to `tasks`."""
-    read = given_essays(essays, tasks, own.id if own else None)
-    tasks |= {essay.task: find_task(essay.task, tasks) for essay in read if essay.task not in tasks}
-    if own and not (read := [essay for essay in read if tasks[essay.task] == own or essay.task == own.id]):
-        raise SwimError(f"None of these essays is on {own.id}. Name their task, or none.")
-    return usable(read)
+def _on(task: Task | None, essays: list[Essay]) -> list[Essay]:
+    if task and not (essays := [essay for essay in essays if essay.task == task.id]):
+        raise SwimError(f"None of these essays is on {task.id}. Name their task, or none.")
+    return essays
 
 
 def _written_like(real: Sequence[Essay], corpus: Corpus, model: str | Path | None, rng: random.Random) -> list[Essay]:

@@ -1,10 +1,10 @@
 """`swim.revise`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
-from swim.api.scoring import Essays, given_essays
+from swim.api.given import Essays, Given, OwnPrompt
 from swim.api.writing import kept_writer
 from swim.errors import SwimError
 from swim.essay import Essay
@@ -13,7 +13,7 @@ from swim.progress import say
 from swim.report.wording import counted
 from swim.scoring.kinds import measure
 from swim.task import Task
-from swim.task_lookup import GivenTask, find_task, resolve_task, tasks_with
+from swim.task_lookup import GivenTask
 from swim.text.language import is_english
 from swim.text.plain import has_words
 from swim.uses.revise.moves import Move, moved_profile, steps_on
@@ -31,16 +31,12 @@ def revise(
     improve: Mapping[str, object] | str,
     *,
     task: GivenTask | None = None,
-    prompt: str | None = None,
-    passage: str | Path | None = None,
-    kind: str | None = None,
-    grade: int | None = None,
-    words: int | None = None,
     model: str | Path | None = None,
     scorer: str | Path | None = None,
     seed: int = 0,
     out: str | Path | None = None,
     overwrite: bool = False,
+    **own: Unpack[OwnPrompt],
 ) -> list[Essay]:
     """The next draft of each essay, in order, with traits moved as in `{"organization": +1, "conventions": -1}`.
 
@@ -55,12 +51,9 @@ def revise(
     if options.provider:
         raise SwimError("Revising edits a draft and prompts no model. Name a folder from `swim train`, or none.")
     writer = kept_writer(options)
-    own = resolve_task(task, writer.tasks, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
-    known = tasks_with(writer.tasks, own)
-    firsts = given_essays(essays, known, own.id if own else None)
-    tasks = {name: find_task(known.get(name, name), writer.tasks) for name in dict.fromkeys(e.task for e in firsts)}
-    firsts = [replace(essay, task=tasks[essay.task].id) for essay in firsts]
-    tasks = {task.id: task for task in tasks.values()}
+    given = Given.of(task, own, writer.tasks)
+    firsts = given.essays(essays)
+    tasks = {essay.task: given.tasks[essay.task] for essay in firsts}
     steps = {name: steps_on(task, asked) for name, task in tasks.items()}
     _check(firsts, tasks)
     writer = writer_for(writer, tasks.values())

@@ -1,38 +1,16 @@
 """`swim.score`."""
 
-from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Unpack
 
 from swim import builtin
-from swim.errors import SwimError, unknown
+from swim.api.given import Essays, Given, OwnPrompt
 from swim.essay import Essay
-from swim.essay_files import check_output, checked_text, read_essays, save_essays
+from swim.essay_files import check_output, save_essays
 from swim.progress import say
 from swim.scoring.kinds import load_scorer, measure
 from swim.task import Task
-from swim.task_lookup import GivenTask, resolve_task, tasks_with
-
-Essays = str | Path | Iterable[Essay | str]
-
-
-def given_essays(essays: Essays, tasks: Mapping[str, Task], task: str | None) -> list[Essay]:
-    """Essays from a file's path, or from a list of essays or of texts on `task`."""
-    if task is not None:
-        known = {name.lower(): name for name in tasks}
-        if task.lower() not in known:
-            raise unknown("task", task, tasks)
-        task = known[task.lower()]
-    if isinstance(essays, str | Path):
-        return read_essays(Path(essays), tasks, task)
-    found = []
-    for number, essay in enumerate(essays, 1):
-        if not isinstance(essay, Essay):
-            if task is None:
-                raise SwimError("Name the task that these texts answer, such as task='asap-1'.")
-            essay = Essay(str(number), task, essay)
-        checked_text(essay.text)
-        found.append(essay)
-    return found
+from swim.task_lookup import GivenTask
 
 
 def _on_a_new_task(task: Task) -> str:
@@ -44,14 +22,10 @@ def score(
     essays: Essays,
     *,
     task: GivenTask | None = None,
-    prompt: str | None = None,
-    passage: str | Path | None = None,
-    kind: str | None = None,
-    grade: int | None = None,
-    words: int | None = None,
     scorer: str | Path | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
+    **own: Unpack[OwnPrompt],
 ) -> list[Essay]:
     """The essays, in order, with `measured` and `flags`. `task` or `prompt` is for those that name none.
 
@@ -60,13 +34,12 @@ def score(
     if out is not None:
         check_output(Path(out), overwrite)
     loaded = load_scorer(Path(scorer) if scorer else builtin.SCORER)
-    known = loaded.card.tasks
-    asked = resolve_task(task, known, prompt=prompt, passage=passage, kind=kind, grade=grade, words=words)
-    tasks = tasks_with(known, asked)
-    given = given_essays(essays, tasks, asked.id if asked else None)
-    if asked and not loaded.card.knows(asked) and any(essay.task == asked.id for essay in given):
-        say(_on_a_new_task(asked))
-    scored = measure(loaded, given, tasks)
+    given = Given.of(task, own, loaded.card.tasks)
+    read = given.essays(essays)
+    for name in dict.fromkeys(essay.task for essay in read):
+        if not loaded.card.knows(given.tasks[name]):
+            say(_on_a_new_task(given.tasks[name]))
+    scored = measure(loaded, read, given.tasks)
     if out is not None:
         traits = {
             profile: list(dict.fromkeys(name for essay in scored for name in getattr(essay, profile)))

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -37,17 +37,7 @@ def packet(
     overwrite: Overwrite = False,
 ) -> None:
     """Make a printable packet for training raters, or for a blind real-or-synthetic test."""
-    asked: dict[str, Any] = {
-        "task": task,
-        "prompt": prompt,
-        "passage": passage,
-        "kind": kind,
-        "grade": grade,
-        "words": words,
-    }
-    files = swim.packet(
-        essays, out=out, n=n, blind=blind, fold=fold, model=model, seed=seed, overwrite=overwrite, **asked
-    )
+    files = swim.packet(**locals())
     say(f"For the raters: {files.packet} and {files.sheet}\nFor you alone: {files.key}")
     say(f"To mark their sheets: swim mark {files.answers} SHEET...")
 

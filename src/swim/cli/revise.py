@@ -1,7 +1,7 @@
 """`swim revise`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -29,23 +29,11 @@ def revise(
     as_json: AsJson = False,
 ) -> None:
     """Make each essay's next draft: the named traits move, and the rest stays."""
+    asked: dict[str, Any] = locals() | {"improve": ",".join(improve)}
+    del asked["as_json"]
+    drafts = swim.revise(**asked)
     from swim.essay_files import json_line
 
-    drafts = swim.revise(
-        essays,
-        ",".join(improve),
-        task=task,
-        prompt=prompt,
-        passage=passage,
-        kind=kind,
-        grade=grade,
-        words=words,
-        model=model,
-        scorer=scorer,
-        seed=seed,
-        out=out,
-        overwrite=overwrite,
-    )
     if out is not None:
         say(f"Saved the new drafts, {len(drafts):,} in all, to {out}.")
         return

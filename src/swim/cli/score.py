@@ -1,7 +1,7 @@
 """`swim score`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument
 
@@ -26,17 +26,15 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score essays on each trait of their task. --task or --prompt is for rows that name none."""
+    asked = dict(locals())
+    del asked["as_json"]
+    scored = swim.score(**asked)
     from swim.essay_files import json_line
 
-    asked: dict[str, Any] = {"prompt": prompt, "passage": passage, "kind": kind, "grade": grade, "words": words}
-    scored = swim.score(essays, task=task, **asked, scorer=scorer, out=out, overwrite=overwrite)
     if out is not None:
         say(f"Scored {len(scored):,} essays into {out}; {sum(bool(essay.flags) for essay in scored):,} flagged.")
         return
     for essay in scored:
         flags = f"  [{', '.join(essay.flags)}]" if essay.flags else ""
-        print(
-            json_line(essay)
-            if as_json
-            else f"{printable(essay.id)}  {essay.task}  {levels_line(essay.measured)}{flags}"
-        )
+        line = f"{essay.id}  {essay.task}  {levels_line(essay.measured)}{flags}"
+        print(json_line(essay) if as_json else printable(line))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+import swim
 from swim.cli.common import ScorerFolder
 from swim.web import DEFAULT_PORT
 
@@ -20,15 +21,5 @@ def serve(
     api_key_env: Annotated[str | None, Option(help="As for `swim write`: the variable with its key.")] = None,
 ) -> None:
     """Serve a web page and a JSON API on this machine."""
-    from swim.web import server
-
-    server.serve(
-        port=port,
-        task=task or (),
-        model=model,
-        scorer=scorer,
-        candidates=candidates,
-        errors=errors,
-        base_url=base_url,
-        api_key_env=api_key_env,
-    )
+    task = task or []
+    swim.serve(**locals())

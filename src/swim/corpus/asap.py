@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from zipfile import BadZipFile
 
 from swim.builtin import builtin_tasks
+from swim.corpus.documents import docx_paragraphs
 from swim.corpus.folds import with_seeded_folds
 from swim.corpus.store import FOLDS, Corpus
 from swim.errors import SwimError, unknown
@@ -84,13 +84,10 @@ def _passages(files: dict[str, Path], tasks: dict[str, Task], notes: list[str]) 
 
 
 def _source_essay(path: Path) -> str:
-    from docx import Document
-    from docx.opc.exceptions import OpcError
-
     try:
-        lines = [paragraph.text.strip() for paragraph in Document(str(path)).paragraphs]
+        lines = docx_paragraphs(path)
         return "\n\n".join(filter(None, lines[lines.index("Source Essay") + 1 : lines.index("Prompt")]))
-    except (OpcError, BadZipFile, KeyError, ValueError):
+    except (SwimError, ValueError):
         return ""
 
 

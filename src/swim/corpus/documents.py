@@ -1,9 +1,10 @@
 """A folder of .txt and .docx essays, and the score sheet that names them."""
 
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from swim.errors import SwimError
 from swim.tables import TABLES, Row, named, read_text
@@ -55,9 +56,13 @@ def matched_files(folder: Path, rows: Sequence[Row], column: str, notes: list[st
     return matched
 
 
-def read_document(path: Path) -> str:
-    if path.stat().st_size > MAX_DOCUMENT_BYTES:
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_DOCUMENT_BYTES:
         raise SwimError(f"{path} is over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB. Save its text alone.")
+
+
+def read_document(path: Path) -> str:
+    _check_size(path, path.stat().st_size)
     return "\n\n".join(filter(None, docx_paragraphs(path))) if path.suffix.lower() == ".docx" else read_text(path)
 
 
@@ -67,8 +72,10 @@ def docx_paragraphs(path: Path) -> list[str]:
     from docx.opc.exceptions import OpcError
 
     try:
+        with ZipFile(path) as packed:
+            _check_size(path, sum(part.file_size for part in packed.infolist()))
         paragraphs = Document(str(path)).element.body.xpath(".//w:p[not(ancestor::w:p)]")
-    except (OpcError, BadZipFile, KeyError, ValueError, SyntaxError) as error:
+    except (OpcError, BadZipFile, zlib.error, KeyError, ValueError, SyntaxError) as error:
         raise SwimError(f"{path} is not a Word document. Save it again as .docx or .txt.") from error
     runs = "./w:r | ./w:ins/w:r | ./w:moveTo/w:r | ./w:hyperlink/w:r | ./w:smartTag/w:r | ./w:sdt/w:sdtContent/w:r"
     return ["".join(run.text for run in paragraph.xpath(runs)).strip() for paragraph in paragraphs]

@@ -4,29 +4,26 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from swim.errors import SwimError
+from swim.errors import SwimError, blamed
 from swim.rubric import Scale, Trait, parse_number, snake_case
 from swim.tables import Row, named
+from swim.trait_levels import MAX_LEVELS, checked_scale, said_scale
 
-MAX_LEVELS = 1001
 _STEPS = (1, 0.5, 0.25, 0.1)
 _SMALLEST_WIDE_STEP = 10  # ratings that are all even, or all in fives, may be so by chance
 _STRAY_SHARE = 0.02
 _FEWEST_TO_SHOW_A_STRAY = 15
-_NUMBER = r"-?\d+(?:[.,]\d+)?"
-_GIVEN = re.compile(rf"(?:(.+)=)?\s*({_NUMBER})\s*(?:-|–|\.\.|:|to)\s*({_NUMBER})\s*(?:(?:/|:|by)\s*({_NUMBER}))?\s*")
+_MOST_IN_DECIMALS = 100
+_THOUSANDS = re.compile(r"\s*[1-9][.,]\d{3}\s*")
 
 
 def given_scales(specs: Sequence[str]) -> dict[str, Scale]:
     """`1-5/0.5` is for every trait, under the name ""; `grammar=0-3` is for one."""
     scales = {}
     for spec in specs:
-        if not (found := _GIVEN.fullmatch(spec)):
-            raise SwimError(f"Cannot read the scale '{spec}'. Write 1-6, 1-5/0.5 for half steps, or grammar=0-3.")
-        scale = Scale(*(parse_number(number or 1) for number in found.groups()[1:]))
-        if scale.step <= 0 or not 0 < scale.index(scale.high) < MAX_LEVELS or scale.high not in scale:
-            raise SwimError(f"The scale '{spec}' must rise from low to high in 1 to {MAX_LEVELS - 1:,} equal steps.")
-        scales[snake_case(found[1] or "")] = scale
+        name, low, high, step = said_scale(spec, "1-6, 1-5/0.5 for half steps, or grammar=0-3")
+        with blamed(f"--scale {spec}"):
+            scales[snake_case(name)] = checked_scale(low, high, 1 if step is None else step)
     return scales
 
 
@@ -40,6 +37,7 @@ def inferred_scale(name: str, rows: Sequence[Row]) -> Scale:
             wordy.append(row)
     if wordy:
         raise _refusal(name, wordy, "is not a number", "Correct or empty it, or name the levels in a --task file.")
+    _check_separators(name, rows, max(levels.values()))
     scale, strays = _fitted(list(levels.values())), _strays(levels)
     fix = f"Correct it, or give --scale {name}=LOW-HIGH/STEP."
     if strays:
@@ -52,6 +50,7 @@ def inferred_scale(name: str, rows: Sequence[Row]) -> Scale:
 
 
 def check_ratings(trait: Trait, rows: Sequence[Row]) -> None:
+    _check_separators(trait.name, rows, trait.scale.high)
     off = []
     for row in rows:
         try:
@@ -60,6 +59,12 @@ def check_ratings(trait: Trait, rows: Sequence[Row]) -> None:
             off.append(row)
     if off:
         raise _refusal(trait.name, off, f"is not on the scale of {trait.scale}", "Correct it, or the scale.")
+
+
+def _check_separators(name: str, rows: Sequence[Row], top: float) -> None:
+    """On a scale in the hundreds, the top mark `1.000` must not pass for 1."""
+    if top > _MOST_IN_DECIMALS and (unclear := [row for row in rows if _THOUSANDS.fullmatch(str(row.cells[name]))]):
+        raise _refusal(name, unclear, "may be in thousands or in decimals", "Write it without the separator.")
 
 
 def _refusal(name: str, rows: Sequence[Row], fault: str, fix: str) -> SwimError:

@@ -48,16 +48,11 @@ class Corpus:
         """Only what students wrote."""
         return replace(self, essays=[essay for essay in self.essays if not essay.synthetic])
 
-    def _oldest_version(self) -> int:
-        """That can hold it, so that an older swim still opens what it reads rightly."""
-        is_real = not any(essay.synthetic for essay in self.essays)
-        return 1 if is_real and all(task.fits_version_1 for task in self.tasks.values()) else FORMAT_VERSION
-
     def save(self, folder: Path) -> None:
         with staged(folder) as scratch:
             tasks = [task.to_dict() for task in self.tasks.values()]
             about = {"name": self.name, "fold_source": self.fold_source, "notes": self.notes, "tasks": tasks}
-            write_manifest(scratch, "corpus", self._oldest_version(), about | {"passages": self.passages})
+            write_manifest(scratch, "corpus", FORMAT_VERSION, about | {"passages": self.passages})
             with (scratch / "essays.jsonl").open("w", encoding="utf-8") as file:
                 file.writelines(json.dumps(essay.to_dict(), ensure_ascii=False) + "\n" for essay in self.essays)
 

@@ -1,9 +1,9 @@
 """Numbers and names as the report says them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
-from swim.evaluation.results import Figure, Shown
-from swim.text.mistakes import Mistake
+from swim.evaluation.results import Figure
 
 UNDEFINED = "undefined"
 MEASURES = {
@@ -46,15 +46,15 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def pieces(essay: Shown) -> Iterator[tuple[str, Mistake | None]]:
-    """The whole text in order, cut at its mistakes. One that overlaps an earlier one is not marked."""
+def pieces(text: str, marks: Iterable[Any]) -> Iterator[tuple[str, Any]]:
+    """The whole text, cut at marks that have a `start` and an `end`. One that overlaps an earlier one is dropped."""
     done = 0
-    for mistake in sorted(essay.mistakes):
-        if done <= mistake.start < mistake.end:
-            yield essay.text[done : mistake.start], None
-            yield essay.text[mistake.start : mistake.end], mistake
-            done = mistake.end
-    yield essay.text[done:], None
+    for mark in sorted(marks, key=lambda mark: (mark.start, mark.end)):
+        if done <= mark.start <= mark.end:
+            yield text[done : mark.start], None
+            yield text[mark.start : mark.end], mark
+            done = mark.end
+    yield text[done:], None
 
 
 FILTERS: dict[str, Callable[..., object]] = {

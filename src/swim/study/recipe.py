@@ -1,17 +1,16 @@
 """A recipe file, read and checked as a whole. Each stage checks its own settings."""
 
 import re
-import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from swim.corpus.store import FOLDS
-from swim.errors import SwimError, unknown
+from swim.errors import SwimError, blamed, unknown
 from swim.settings import Settings
+from swim.small_files import read_toml
 from swim.writing.card import BUILTIN_NAME
 
 FORMAT_VERSION = 1
@@ -61,22 +60,9 @@ class Recipe(Settings):
     def load(cls, path: Path) -> Self:
         if not path.is_file():
             raise SwimError(f"There is no recipe at {path}. Name a TOML file, such as recipes/laptop.toml.")
+        content = read_toml(path, "recipe", FORMAT_VERSION, "recipes/tiny.toml")
         with blamed(str(path)):
-            try:
-                content = tomllib.loads(path.read_text("utf-8-sig"))
-            except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-                raise SwimError(f"this is not TOML in UTF-8 ({error}). Correct it, and save it as UTF-8.") from error
-            if isinstance(version := content.get("version"), int) and version > FORMAT_VERSION:
-                raise SwimError(f"it was written for a newer swim (recipe format {version}). Upgrade swim.")
             return cls.of(**content)
-
-
-@contextmanager
-def blamed(place: str) -> Iterator[None]:
-    try:
-        yield
-    except SwimError as error:
-        raise SwimError(f"{place}: {error}") from error
 
 
 def split_off(table: Mapping[str, Any], names: Sequence[str]) -> tuple[Table, Table]:

@@ -6,17 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from swim.corpus.store import Corpus
-from swim.errors import SwimError, unknown
+from swim.errors import SwimError, blamed, unknown
 from swim.processes import is_first, on_first
 from swim.progress import say
-from swim.storage import check_new_folder, check_writable, write_manifest
+from swim.storage import check_new_folder, check_writable, take, write_manifest
 from swim.study.arms import ArmStage
 from swim.study.fold import Fold
 from swim.study.judging import Evaluate, EvaluationStage
-from swim.study.recipe import Recipe, blamed
+from swim.study.recipe import Recipe
 from swim.study.stage import Stage, versions
 from swim.study.summary import Summary
 from swim.study.tables import Tables
@@ -129,12 +129,9 @@ class Study:
             about = {"recipe": self.recipe.model_dump(mode="json"), "versions": versions()}
             for home in {stage.fold.home for stage in self.stages}:
                 home.mkdir(parents=True, exist_ok=True)
-                try:
-                    locks.enter_context(FileLock(home / "lock").acquire(blocking=False))
-                except Timeout as error:
-                    raise SwimError(
-                        f"Another run is at work in {home}. Wait for it, or choose another --out."
-                    ) from error
+                lock = FileLock(home / "lock")
+                take(lock, f"Another run is at work in {home}. Wait for it, or choose another --out.")
+                locks.callback(lock.release)
             write_manifest(self.out, "study", FORMAT_VERSION, about)
 
         with ExitStack() as locks:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from swim.errors import SwimError
-from swim.models.onnx_engine import usable_cores
+from swim.models.machine import usable_cores
 from swim.processes import is_first, on_first, process_count
 from swim.storage import is_unfinished, read_manifest, write_manifest
 from swim.study.fold import Fold

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
-from swim.api.scoring import given_essays
+from swim.api.given import Given
 from swim.api.writing import WritingJob, kept_writer
 from swim.errors import SwimError, unknown
 from swim.general import general_task
@@ -65,7 +65,7 @@ class Desk:
 
     def score(self, asked: ScoreRequest) -> Job:
         task = self._task(asked)
-        essays = given_essays(asked.texts, {task.id: task}, task.id)
+        essays = Given(task, {}).essays(asked.texts)
         work = partial(measure, self.writer.scorer, essays, {task.id: task})
         return self.jobs.submit(task, len(essays), work, small=True)
 

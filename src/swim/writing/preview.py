@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from swim.writing.loop import brief_for, derived_seed, request_for
+from swim.writing.loop import brief_for, essay_seed, request_for
 from swim.writing.orders import Order
 from swim.writing.writers import Writer
 
@@ -27,7 +27,7 @@ class Preview:
 def previews(writer: Writer, orders: Sequence[Order], seed: int, places: range) -> Iterator[Preview]:
     """One for each essay: all its drafts get the same prompt."""
     for number, order in enumerate(orders[places.start : places.stop], places.start + 1):
-        own_seed = derived_seed(seed, number)
+        own_seed = essay_seed(seed, number)
         student = own_seed if order.student is None else order.student
         request = request_for(writer, brief_for(writer, order, student), own_seed)
         words = request.words or writer.students.planner.plan(order.task, order.profile, student).words or 0

@@ -60,7 +60,7 @@ class Prompter:
     def _gather(self, task: Task) -> tuple[list[Essay], str | None]:
         examples = pick_examples(self.corpus, self.fold, task, self.shots) if self.corpus and self.shots else []
         passage = self.corpus.passages.get(task.id) if self.corpus else None
-        if not passage and task.passage and task == builtin.builtin_tasks().get(task.id):
+        if not passage and task.has_synopsis:
             say(
                 f"{task.id}: the model reads our synopsis, not the passage that students read. For that, import ASAP "
                 "with its task descriptions (.docx) and give --corpus."
@@ -147,7 +147,7 @@ def prompted_model(options: WriteOptions) -> LanguageModel:
     name = options.model_name
     if options.provider == "hf":
         require_extra("train", "torch", "transformers")
-        from swim.models.transformers_engine import chat_model
+        from swim.models.open_chat import chat_model
 
         return chat_model(name)
     require_extra("hosted", str(options.provider))

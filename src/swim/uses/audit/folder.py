@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.essay_files import save_essays
 from swim.models import journal
 from swim.progress import say
-from swim.storage import check_new_folder, check_writable, read_manifest, write_manifest
+from swim.storage import check_new_folder, check_writable, read_manifest, take, write_manifest
 from swim.uses.audit.page import write_report
 from swim.uses.audit.results import FORMAT, FORMAT_VERSION, AuditResults
 
@@ -40,18 +40,16 @@ def scores_so_far(folder: Path, job: str) -> Iterator[journal.Journal]:
     """What an unfinished run of the same job got. A finished one leaves nothing: its grader may have changed since."""
     work = folder / _UNFINISHED
     work.mkdir(parents=True, exist_ok=True)
+    lock, finished = FileLock(work / "lock"), False
+    take(lock, f"Another audit is at work in {folder}. Wait for it, or choose another folder.")
     try:
-        lock = FileLock(work / "lock").acquire(blocking=False)
-    except Timeout as error:
-        raise SwimError(f"Another audit is at work in {folder}. Wait for it, or choose another folder.") from error
-    scores, finished = journal.Journal(work / f"{job}.v{journal.FORMAT_VERSION}.jsonl"), False
-    try:
-        with lock:
-            if scores.entries:
-                say(f"Resuming with the {len(scores.entries):,} scores so far. To start afresh, delete {folder}.")
-            yield scores
+        scores = journal.Journal(work / f"{job}.v{journal.FORMAT_VERSION}.jsonl")
+        if scores.entries:
+            say(f"Resuming with the {len(scores.entries):,} scores so far. To start afresh, delete {folder}.")
+        yield scores
         finished = True
     finally:
+        lock.release()
         if finished or not any(work.glob("*.jsonl")):
             shutil.rmtree(work)
 

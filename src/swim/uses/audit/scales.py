@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swim.errors import SwimError
 from swim.rubric import Profile, Rubric, Scale, Trait
+from swim.trait_levels import said_scale
 from swim.uses.audit.results import ORIGINAL, Graded, Problem
 
-_RANGE = re.compile(r"(?:([^=]+)=)?\s*(-?\d{1,9}(?:\.\d+)?)\s*(?:-|–|:|\.\.|to)\s*(-?\d{1,9}(?:\.\d+)?)")
 _TRIM = 0.4998  # of a step, past either end, as in RSMTool
 _TOO_MANY_OUTSIDE = 0.15
 
@@ -24,13 +23,10 @@ def declared_scales(given: str | tuple[float, float] | None, rubric: Rubric) -> 
         said = said.replace(",", ":")
     for_all, by_name = {}, {}
     for part in said.split(","):
-        found = _RANGE.fullmatch(part.strip())
-        if not found or float(found[2]) >= float(found[3]):
-            raise SwimError(f"Cannot read the scale '{part}'. Write it like 0-100, or overall=0-100,content=1-5.")
-        low, high = float(found[2]), float(found[3])
-        scale = Scale(low, high, 1 if high - low > 1 and low.is_integer() and high.is_integer() else 0.01)
-        if found[1]:
-            by_name[rubric[found[1]].name] = scale
+        name, low, high, step = said_scale(part, "0-100, or overall=0-100,content=1-5")
+        scale = Scale(low, high, step or (1 if high - low > 1 and low % 1 == high % 1 == 0 else 0.01))
+        if name:
+            by_name[rubric[name].name] = scale
         else:
             for_all = dict.fromkeys(rubric.names, scale)
     return for_all | by_name

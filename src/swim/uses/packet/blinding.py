@@ -48,7 +48,8 @@ def mixed(
         return replace(essay, text=shown(essay.text, tasks[essay.task], anonymised), errors=[])
 
     for name, group in by_task(synthetic).items():
-        left = rng.sample(others.get(name, []), len(others.get(name, [])))
+        rated = [(general_level(essay, tasks), essay) for essay in others.get(name, [])]
+        left = rng.sample(rated, len(rated))
         if len(left) < len(group):
             raise SwimError(
                 f"The corpus has {len(left)} rated essays on {name} to set beside {len(group)} synthetic ones. "
@@ -56,11 +57,11 @@ def mixed(
             )
         for essay in map(as_shown, group):
             level = general_level(essay, tasks)
-            left.sort(key=lambda one: abs(general_level(one, tasks) - level))
-            twins = list(map(as_shown, left[:_MOST_COMPARED]))
+            left.sort(key=lambda one: abs(one[0] - level))
+            twins = [as_shown(one) for _, one in left[:_MOST_COMPARED]]
             costs = [
-                abs(general_level(twin, tasks) - level) + _GAPS_WEIGHT * abs(_gaps(twin) - _gaps(essay))
-                for twin in twins
+                abs(own_level - level) + _GAPS_WEIGHT * abs(_gaps(twin) - _gaps(essay))
+                for (own_level, _), twin in zip(left, twins, strict=False)
             ]
             chosen += [essay, twins[best := costs.index(min(costs))]]
             del left[best]

@@ -45,14 +45,14 @@ class Evidence:
 
     @cached_property
     def marks(self) -> list[Mark]:
-        """In order, with no two overlapping. An error goes before a signpost, and that before a rare word."""
+        """No two overlap. An error goes before a signpost, and that before a rare word."""
         taken = {place for found in PLACEHOLDER.finditer(self.essay.text) for place in range(*found.span())}
         kept = []
         for mark in self._candidates() if self.english else ():
             if taken.isdisjoint(span := range(mark.start, mark.end)):
                 taken.update(span)
                 kept.append(mark)
-        return sorted(kept, key=lambda mark: mark[:2])
+        return kept
 
     def _candidates(self) -> Iterator[Mark]:
         text = self.essay.text
@@ -68,16 +68,6 @@ class Evidence:
             is_own = word.isalpha() and word.islower() and stem(word) not in given
             if is_own and zipf(word) < RARE_ZIPF and not is_misspelt(word):
                 yield Mark(*found.span(), RARE)
-
-    def pieces(self) -> Iterator[tuple[str, Mark | None]]:
-        """The whole text, cut at its marks."""
-        done = 0
-        for mark in self.marks:
-            if mark.start >= done:
-                yield self.essay.text[done : mark.start], None
-                yield self.essay.text[mark.start : mark.end], mark
-                done = mark.end
-        yield self.essay.text[done:], None
 
     def of(self, trait: Trait) -> str:
         """The counts that bear on a trait; empty if none does."""

@@ -48,7 +48,7 @@ def steps_on(task: Task, improve: Mapping[str, object]) -> dict[str, float]:
     steps = {}
     with blamed(task.id):
         for name, given in improve.items():
-            step = parse_number(str(given).replace("−", "-"))
+            step = parse_number(given)
             for trait in _named(task, name):
                 if not step or _is_between_levels(step, trait):
                     raise SwimError(

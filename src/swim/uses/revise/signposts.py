@@ -43,7 +43,7 @@ _LOOSER = {
     r"(?:After that|Eventually|Suddenly|Later(?: on)?|Meanwhile),": "Then",
     r"; however,": ", but",
     r"; (?:therefore|as a result),": ", so",
-    r"(?:Another|(?:The|My) (?:first|second|third|next|last))(?= (?:reason|thing|way|point|example|problem) )": ("One"),
+    r"(?:Another|(?:The|My) (?:first|second|third|next|last))(?= (?:reason|thing|way|point|example|problem) )": "One",
     r"(?<!\bbut)(?<=[a-z]) also(?=[ .])": "",
 }
 _BARE_SIGNPOST = re.compile(
@@ -79,7 +79,8 @@ def _frame(draft: Draft, task: Task) -> Iterator[Edit]:
     """Signposts for the conclusion and, but in a story, for the paragraphs before it."""
     paragraphs: list[list[Sentence]] = []
     for sentence in draft.sentences:
-        paragraphs += [[]] * sentence.opens_paragraph
+        if sentence.opens_paragraph or not paragraphs:
+            paragraphs.append([])
         paragraphs[-1].append(sentence)
     paragraphs = [some for some in paragraphs if sum(one.length for one in some) >= _SHORTEST_PARAGRAPH]
     if sum(map(len, paragraphs)) < _FEWEST_SENTENCES:
@@ -103,7 +104,8 @@ def _in_turn(choices: Sequence[str], turn: int) -> str:
 def _tightened(draft: Draft) -> Iterator[Edit]:
     for loose, signposts in _TIGHTER.items():
         for turn, found in enumerate(re.finditer(loose, draft.text), draft.luck(loose)):
-            before, after = draft.text[max(found.start() - 120, 0) : found.start()], draft.text[found.end() :][:60]
+            before = draft.text[max(found.start() - 120, 0) : found.start()]
+            after = draft.text[found.end() : found.end() + 60]
             clause = re.split("[.!?]", before)[-1]
             is_sudden = found[0][0] == "," and (word_count(clause) < 4 or re.search("(?i);|not only|,", clause))
             if not (is_sudden or count_links(after)) and turn % 3:  # the same signpost every time would be no better

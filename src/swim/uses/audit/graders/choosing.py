@@ -7,7 +7,7 @@ from pathlib import Path
 
 from swim.errors import SwimError
 from swim.rubric import Rubric
-from swim.tables import read_text
+from swim.small_files import read_plain
 from swim.uses.audit.graders import function
 from swim.uses.audit.graders.command import CommandGrader, split_command
 from swim.uses.audit.graders.endpoint import EndpointGrader
@@ -47,7 +47,5 @@ def choose_grader(given: GivenGrader, rubric: Rubric, options: AuditOptions) -> 
 def _model(name: str, rubric: Rubric, options: AuditOptions) -> ModelGrader:
     reach = options.model_dump(include={"base_url", "api_key_env", "concurrency"})
     settings = WriteOptions.of(model=name, temperature=options.grader_temperature or 0, **reach)
-    prompt = None if options.grader_prompt is None else read_text(options.grader_prompt).strip()
-    if prompt == "":
-        raise SwimError(f"{options.grader_prompt} is empty. Put the grading prompt in it.")
+    prompt = None if options.grader_prompt is None else read_plain(options.grader_prompt, "grading prompt").strip()
     return ModelGrader(settings, prompt, rubric, options.timeout)
