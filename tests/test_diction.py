@@ -56,7 +56,7 @@ def test_a_bias_never_changes_the_chance_of_a_pace_cue():
     rng = np.random.default_rng(1)
     for _ in range(50):
         logits, bias = rng.normal(0, 2, (2, len(PLIANCY))).astype(np.float32)
-        before, after = (np.exp(row) / np.exp(row).sum() for row in (logits, rebalanced(logits, PLIANCY, bias)))
+        before, after = (row / row.sum() for row in (np.exp(logits), rebalanced(np.exp(logits), PLIANCY, bias)))
         assert after[PLIANCY == 0] == pytest.approx(before[PLIANCY == 0], rel=1e-4)
         assert not np.allclose(after, before)
 

@@ -1,8 +1,12 @@
+import os
 import subprocess
 import sys
+from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.models import tiny_model
 from tokenizers import Tokenizer
 
 from swim.models import onnx_engine
@@ -39,7 +43,7 @@ def test_int8_gives_the_chances_that_torch_does_with_the_adapter(engine, tiny_wr
 
     draft = Watched(request(1), engine.vocabulary)
     engine.complete([Draft(request(2, max_tokens=6), engine.vocabulary), draft], lambda: None)
-    ids = engine.vocabulary.encode(CONTEXT) + engine.vocabulary.encode(PROMPT) + draft.opening() + draft.tokens[:-1]
+    ids = draft.prompt + draft.tokens[:-1]
     model = PeftModel.from_pretrained(AutoModelForCausalLM.from_pretrained(tiny_llama), tiny_writer)
 
     def largest_gap():
@@ -61,6 +65,40 @@ def test_a_draft_does_not_depend_on_its_neighbours_or_its_slot(engine, monkeypat
     monkeypatch.setattr(engine, "cores", 2)
     assert engine.generate(requests, lambda: None) == alone
     assert len({reply.text for reply in alone}) > 5
+
+
+@pytest.mark.parametrize("architecture", ["llama", "qwen3", "mistral"])
+def test_the_torch_engine_gives_each_draft_of_a_batch_the_chances_that_it_has_alone(architecture, tmp_path):
+    import torch
+
+    from swim.models.transformers_engine import TransformersEngine, merged_model
+
+    class Watched(Draft):
+        def choose(self, candidates, logits):
+            seen[self].append((candidates[:5].copy(), logits[:5].copy()))
+            return super().choose(candidates, logits)
+
+    folder, seen = tiny_model(tmp_path, architecture, pretraining_steps=15), defaultdict(list)
+    vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")), frozenset([0]))
+    model = merged_model(folder).float()
+    asked = [replace(request(seed, max_tokens=9 + 7 * seed), context=CONTEXT * (3 - seed)) for seed in range(3)]
+    drafts = [Watched(one, vocabulary) for one in asked]
+    TransformersEngine(model, vocabulary).complete(drafts, lambda: None)
+    for draft in drafts:
+        with torch.no_grad():
+            ids = torch.tensor([draft.prompt + draft.tokens[:-1]], device=model.device)
+            exact = model(ids).logits[0, -len(draft.tokens) :].cpu().numpy()
+        assert draft.done
+        for row, (candidates, logits) in zip(exact, seen[draft], strict=True):
+            assert logits == pytest.approx(row[candidates], abs=1e-3)
+
+
+def test_writing_leaves_no_usage_record_for_the_runtimes_maker(tiny_writer, tmp_path):
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "CI"))}
+    variables |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "CUDA_VISIBLE_DEVICES": ""}
+    command = [sys.executable, "-m", "swim", "write", "--task", "asap-7", "--seed", "1", "--model", str(tiny_writer)]
+    subprocess.run(command, env=variables, check=True, capture_output=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))
 
 
 def test_a_cut_off_draft_is_a_failure_and_not_an_essay(engine):

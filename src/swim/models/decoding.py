@@ -1,5 +1,6 @@
 """Choosing each token of a draft. Every local engine uses this, so a seed and a plan mean the same in all."""
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -20,6 +21,7 @@ from swim.text.words import sentences
 
 TOP_K = 128
 _TASKS_AT_ONCE = 128
+_REACH = 3.0  # in logits: a diction hardly ever lifts a token further below the sampler's floor into the running
 _LOOP_TOKENS = 8  # a run this long is never continued the same way twice
 
 
@@ -32,7 +34,7 @@ class Vocabulary:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon.of(self.tokenizer, self.pacer.cues if self.pacer else ())
+        return Lexicon(self.tokenizer, self.pacer.cues if self.pacer else ())
 
     @cached_property
     def subject(self) -> Callable[[str], NDArray[np.bool_]]:
@@ -53,7 +55,7 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Step:
-    """One choice of a token, before diction."""
+    """One choice of a token, before diction, among the tokens within its reach."""
 
     previous: int
     candidates: NDArray[np.int64]
@@ -89,9 +91,18 @@ class Draft:
         pacer, words = self.vocabulary.pacer, self.request.words
         return [pacer.cue(words - self._words)] if pacer and words else []
 
-    def opening(self) -> list[int]:
-        """What follows the prompt before the model's first choice."""
-        return self._opening
+    @cached_property
+    def context(self) -> list[int]:
+        return self.vocabulary.encode(self.request.context)
+
+    @cached_property
+    def prompt(self) -> list[int]:
+        """All that the model reads before its first choice, from the context on."""
+        return self.context + self.vocabulary.encode(self.request.prompt) + self._opening
+
+    @property
+    def room(self) -> int:
+        return len(self.prompt) + self.request.max_tokens
 
     @property
     def ended(self) -> bool:
@@ -136,33 +147,29 @@ class Draft:
             if (true := np.fromiter(map(self._quoting.allows, pieces), bool)).any():
                 candidates, logits = candidates[true], logits[true]
         logits = (logits - logits[0]) / sampling.temperature
-        if self._guide:
-            logits = self._as_students_choose(candidates, logits, self._guide)
-        weights = np.exp(logits - logits.max())
-        likely = weights >= sampling.min_p
-        candidates, weights = candidates[likely], weights[likely]
-        if self._guide and len(weights) > 1:
-            nudges = self._guide.nudges(candidates)
-            if self._diction:
-                nudges += self._guide.repeats.of(candidates) @ self._diction.repeat_bias
-            weights = weights * np.exp(nudges)
-        cumulative = weights.cumsum()
-        drawn = cumulative.searchsorted(self._rng.random() * cumulative[-1])
-        return int(candidates[min(drawn, len(cumulative) - 1)])
+        weights = self._as_students_choose(candidates, logits, self._guide) if self._guide else np.exp(logits)
+        likely = weights >= sampling.min_p * weights.max()
+        tokens, chances = candidates[likely].tolist(), weights[likely].tolist()
+        if self._guide and len(tokens) > 1:
+            nudges = self._guide.nudges(tokens, self._diction.repeat_bias.tolist() if self._diction else (0, 0, 0))
+            chances = [chance * math.exp(nudge) for chance, nudge in zip(chances, nudges, strict=True)]
+        return int(self._rng.choices(tokens, chances)[0])
 
     def _as_students_choose(
         self, candidates: NDArray[np.int64], logits: NDArray[np.float32], guide: Guide
     ) -> NDArray[np.float32]:
-        request, repeats = self.request, guide.repeats.of(candidates)
-        previous = self._text_tokens[-1] if self._text_tokens else START
+        request, previous = self.request, self._text_tokens[-1] if self._text_tokens else START
         if self.steps is not None:
-            self.steps.append(Step(previous, candidates.copy(), logits, guide.nudges(candidates).astype("f"), repeats))
+            near = logits >= math.log(request.sampling.min_p) - _REACH
+            tokens = candidates[near].tolist()
+            nudges, repeats = np.array(guide.nudges(tokens), np.float32), np.array(list(map(guide.repeats.of, tokens)))
+            self.steps.append(Step(previous, candidates[near], logits[near], nudges, repeats))
         bias = np.zeros(len(candidates), np.float32)
         if self._diction:
-            bias += bounded(self._diction.bias(previous, candidates, request.standing), repeats[:, 0])
+            bias = bounded(self._diction.bias(previous, candidates, request.standing), guide.repeats.used(candidates))
         if request.focus:
             bias += request.focus * self.vocabulary.subject(request.context).take(candidates, mode="clip")
-        return rebalanced(logits, self.vocabulary.lexicon.pliancy.take(candidates, mode="clip"), bias)
+        return rebalanced(np.exp(logits), self.vocabulary.lexicon.pliancy.take(candidates, mode="clip"), bias)
 
     def reply(self) -> Reply:
         text = self.vocabulary.tokenizer.decode(self._text_tokens[self._given :]).strip()

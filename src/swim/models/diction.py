@@ -6,7 +6,8 @@ A bias on each token, and on each pair of tokens, brings their rates back to tho
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ BOUNDS = (-3.0, 2.2)
 """More would force a word in where it makes no sense, and a small model then repeats it without end."""
 USED_BOUND = 0.4
 """For a word that the draft has already used, which the model is only too ready to use again."""
+_CEILINGS = np.array([BOUNDS[1], USED_BOUND], np.float32)
 START = 0
 """Stands for the token before an essay's first."""
 
@@ -53,28 +55,32 @@ class Diction:
     repeat_bias: NDArray[np.float16]
     """For each kind of `Repeats`, and no more. It chooses only among the tokens that are in the running."""
 
-    def bias(self, previous: Any, candidates: NDArray[np.int64], standing: Any) -> NDArray[np.float32]:
+    @cached_property
+    def _by_id(self) -> NDArray[np.float32]:
+        """`token_bias` and `contrast` in a form that is quick to look up."""
+        rows = places(self.tokens, np.arange(self.tokens.max(initial=0) + 2))
+        return np.stack([self.token_bias[rows], self.contrast[rows]]).astype(np.float32)
+
+    def bias(self, previous: int, candidates: NDArray[np.int64], standing: float) -> NDArray[np.float32]:
         """Not yet `bounded`."""
-        rows = places(self.tokens, candidates)
-        alone = self.token_bias[rows].astype(np.float32) + standing * self.contrast[rows]
-        return np.asarray(alone + self.pair_bias[places(self.pairs, pair_keys(previous, candidates))])
+        alone, contrast = self._by_id.take(candidates, 1, mode="clip")
+        paired = self.pair_bias.take(places(self.pairs, pair_keys(previous, candidates)))
+        return np.asarray(alone + standing * contrast + paired)
 
 
-def bounded(bias: NDArray[Any], used: NDArray[np.bool_]) -> NDArray[np.float32]:
-    return np.clip(bias, BOUNDS[0], np.where(used, USED_BOUND, BOUNDS[1])).astype(np.float32)
+def bounded(bias: NDArray[Any], used: NDArray[np.bool_]) -> NDArray[Any]:
+    return np.asarray(np.minimum(np.maximum(bias, BOUNDS[0]), _CEILINGS.take(used)))
 
 
-def rebalanced(logits: NDArray[np.float32], pliancy: NDArray[np.float32], bias: NDArray[np.float32]) -> NDArray[Any]:
+def rebalanced(weights: NDArray[np.float32], pliancy: NDArray[np.float32], bias: NDArray[np.float32]) -> NDArray[Any]:
     """Move chances among pliant tokens only, so that pace cues and the rest of a word keep theirs."""
-    biased, bias = pliancy > 0, pliancy * bias
-    if not biased.any():
-        return logits
-    before, after = (np.logaddexp.reduce(values[biased]) for values in (logits, logits + bias))
-    return np.asarray(logits + biased * (bias + before - after))
+    pliant, moved = pliancy > 0, weights * np.exp(pliancy * bias)
+    after = moved.dot(pliant)
+    return np.where(pliant, moved * (weights.dot(pliant) / after), weights) if after else weights
 
 
 def save_dictions(dictions: Mapping[str, Diction], folder: Path) -> None:
-    arrays = {f"{key}/{name}": array for key, diction in dictions.items() for name, array in vars(diction).items()}
+    arrays = {f"{key}/{field.name}": getattr(own, field.name) for key, own in dictions.items() for field in fields(own)}
     save_file(arrays, folder / FILE)
 
 
@@ -84,4 +90,4 @@ def load_dictions(folder: Path) -> dict[str, Diction]:
     for name, array in (load_file(folder / FILE) if (folder / FILE).exists() else {}).items():
         key, _, field = name.partition("/")
         parts.setdefault(key, {})[field] = array
-    return {key: Diction(**fields) for key, fields in parts.items()}
+    return {key: Diction(**arrays) for key, arrays in parts.items()}

@@ -1,23 +1,22 @@
 """The fast CPU engine: int8 on ONNX Runtime, a batch on each core, refilled as essays end."""
 
 import json
-import os
 import threading
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
-from swim.errors import SwimError
 from swim.models.decoding import Draft, Vocabulary
-from swim.models.protocol import Advance, Reply, Request
+from swim.models.local_engine import LocalEngine
+from swim.models.machine import usable_cores
+from swim.models.onnx_session import open_session
+from swim.models.protocol import Advance
 from swim.progress import pulse
 
 _CACHE_BYTES_A_CORE = 400_000_000
@@ -26,70 +25,19 @@ _SPARE_ROWS_A_CORE = 2
 _FEW_ROWS, _MAX_SHARING_CORES = 8, 4
 
 
-def usable_cores() -> int:
-    if threads := os.environ.get("SWIM_THREADS", ""):
-        if not threads.isdigit() or int(threads) < 1:
-            raise SwimError(f"SWIM_THREADS is '{threads}'. Set it to a whole number of at least 1.")
-        return int(threads)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def open_session(model: Path | bytes, threads: int = 1) -> onnxruntime.InferenceSession:
-    os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")  # the plain kernel is faster for one token
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.enable_mem_pattern = False
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-
-
-@dataclass
-class _Row:
-    draft: Draft
-    context: list[int]
-    prompt: list[int]
-    position: int = 0
-    """Where the token that is fed next goes in the cache."""
-
-    @property
-    def room(self) -> int:
-        return len(self.context) + len(self.prompt) + self.draft.request.max_tokens
-
-    @property
-    def next_token(self) -> int:
-        return (self.draft.tokens or self.prompt)[-1]
-
-
-class OnnxEngine:
+class OnnxEngine(LocalEngine):
     def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
         self._session = cache(partial(open_session, folder / "model.onnx"))
         self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self.shape = json.loads((folder / "shape.json").read_text("utf-8"))
-        self.vocabulary = vocabulary
+        self.vocabulary, self.window = vocabulary, self.shape["window"]
         self.cores = usable_cores()
 
     @property
     def spare_width(self) -> int:
         return self.cores * _SPARE_ROWS_A_CORE + 1  # on two cores, every draft that one essay may need
 
-    def generate(self, requests: Sequence[Request], advance: Advance) -> list[Reply]:
-        drafts = [Draft(request, self.vocabulary) for request in requests]
-        self.complete(drafts, advance)
-        return [draft.reply() for draft in drafts]
-
-    def complete(self, drafts: Sequence[Draft], advance: Advance) -> None:
-        encode = self.vocabulary.encode
-        rows = [
-            _Row(draft, encode(draft.request.context), encode(draft.request.prompt) + draft.opening())
-            for draft in drafts
-        ]
-        rows.sort(key=lambda row: -row.room)
-        if rows and rows[0].room > self.shape["window"]:
-            raise SwimError(
-                f"The task and the essay need {rows[0].room:,} tokens, and this model holds {self.shape['window']:,}. "
-                "Shorten the passage or the essay."
-            )
+    def _complete(self, rows: Sequence[Draft], advance: Advance) -> None:
         # A batch on each core is faster, unless batches are so small that fetching the weights is most of the work.
         workers, threads = (self.cores, 1) if len(rows) > _FEW_ROWS else (1, min(self.cores, _MAX_SHARING_CORES))
         session, stop, beat = self._session(threads), threading.Event(), pulse()
@@ -107,16 +55,21 @@ class OnnxEngine:
                 stop.set()
 
 
+def _position(draft: Draft) -> int:
+    """Where the token that is fed next goes in the cache."""
+    return len(draft.prompt) + len(draft.tokens) - 1
+
+
 class _Batch:
     """Drafts of like length that share one attention cache. Running rows fill its first slots."""
 
-    def __init__(self, engine: OnnxEngine, session: Any, waiting: deque[_Row]) -> None:
+    def __init__(self, engine: OnnxEngine, session: Any, waiting: deque[Draft]) -> None:
         self.engine, self.session, self.waiting, self.room = engine, session, waiting, waiting[0].room
         layers, groups, width = len(engine.shape["caches"]), engine.shape["groups"], engine.shape["width"]
         fitting = _CACHE_BYTES_A_CORE // (layers * groups * self.room * width)
         self.slots = max(1, min(fitting, _MAX_BATCH, len(waiting)))
         self.cache = np.zeros((layers, self.slots, groups, self.room, width), np.int8)
-        self.rows: list[_Row] = []
+        self.rows: list[Draft] = []
         self.read: dict[tuple[int, ...], NDArray[np.int8]] = {}
 
     def run(self, advance: Advance, beat: Advance, stop: threading.Event) -> None:
@@ -127,22 +80,22 @@ class _Batch:
             if not self.rows:
                 return
             binding = self._bind(slice(0, len(self.rows)))
-            while not (stop.is_set() or any(row.draft.done for row in self.rows)):
+            while not (stop.is_set() or any(row.done for row in self.rows)):
                 self._step(binding)
                 beat()
             for slot in reversed(range(len(self.rows))):
-                if self.rows[slot].draft.done:
+                if self.rows[slot].done:
                     self._free(slot)
                     advance()
 
-    def _suits(self, row: _Row) -> bool:
+    def _suits(self, row: Draft) -> bool:
         """Much shorter drafts wait for a new cache, which has more slots for them."""
         return self.slots >= _MAX_BATCH // 2 or row.room > self.room // 2
 
-    def _start(self, row: _Row) -> None:
+    def _start(self, row: Draft) -> None:
         slot, done = len(self.rows), 0
         binding = self._bind(slice(slot, slot + 1))
-        for tokens in (tuple(row.context), (*row.context, *row.prompt[:-1])):
+        for tokens in (tuple(row.context), tuple(row.prompt[:-1])):
             if tokens in self.read:
                 self.read[tokens] = self.cache[:, slot, :, : len(tokens)] = self.read.pop(tokens)
             elif len(tokens) > done:
@@ -150,21 +103,19 @@ class _Batch:
                 self.read[tokens] = self.cache[:, slot, :, : len(tokens)].copy()
             done = len(tokens)
         self.read = dict(list(self.read.items())[-4:])
-        row.position = done
         self.rows.append(row)
 
     def _step(self, binding: Any) -> None:
-        self._forward(binding, [[row.next_token] for row in self.rows], [row.position for row in self.rows])
+        self._forward(binding, [(row.tokens or row.prompt)[-1:] for row in self.rows], list(map(_position, self.rows)))
         logits, candidates = (value.numpy()[:, 0] for value in binding.get_outputs()[:2])
         for row, row_candidates, row_logits in zip(self.rows, candidates, logits, strict=True):
-            row.draft.choose(row_candidates, row_logits)
-            row.position += 1
+            row.choose(row_candidates, row_logits)
 
     def _free(self, slot: int) -> None:
         last = self.rows.pop()
         if slot < len(self.rows):
             for layer in self.cache:
-                layer[slot, :, : last.position] = layer[len(self.rows), :, : last.position]
+                layer[slot, :, : _position(last)] = layer[len(self.rows), :, : _position(last)]
             self.rows[slot] = last
 
     def _bind(self, slots: slice) -> Any:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from swim.models.decoding import TOP_K
-from swim.models.onnx_engine import open_session
 from swim.models.onnx_graph import CONTRIB, Graph
+from swim.models.onnx_session import open_session
 from swim.models.weights import MergedWeights
 
 _TRIAL_TOKENS, _COMMON_TOKENS = 96, 8000

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
-from swim.models.onnx_engine import open_session, usable_cores
+from swim.models.machine import usable_cores
 from swim.models.onnx_graph import CONTRIB, Graph
+from swim.models.onnx_session import open_session
 
 _INPUTS = ("ids", "capitals", "mask", "places")
 

@@ -54,10 +54,10 @@ def _usage(natural: Natural, standings: Sequence[float], vocabulary: Vocabulary)
 
 def _repeats(tokens: NDArray[np.int64], lexicon: Lexicon) -> NDArray[np.bool_]:
     seen, rows = Repeats(lexicon), []
-    for place, token in enumerate(tokens.tolist()):
-        rows.append(seen.of(tokens[place : place + 1]))
+    for token in tokens.tolist():
+        rows.append(seen.of(token))
         seen.record(token)
-    return np.concatenate(rows)
+    return np.array(rows)
 
 
 def _request(task: Task, essay: Essay, planner: Planner, seed: int) -> Request:

@@ -8,17 +8,15 @@ import torch
 from transformers import AttentionInterface
 
 from swim.models.fitting import PAD_TO_MULTIPLE, UNTAUGHT
+from swim.models.fixed_steps import is_plain
 
 BLOCK_ATTENTION = "swim_blocks"
-_PLAIN_DECODERS = ("llama", "qwen2", "qwen3")
 _QUERY_BLOCK = 128
 _LOSS_BLOCK = 256
 
 
 def suits(config: Any) -> bool:
-    """Whether this is a CPU, and the model has full causal attention and an output layer that is one matrix."""
-    plain = config.model_type in _PLAIN_DECODERS and not getattr(config, "use_sliding_window", False)
-    return plain and not torch.cuda.is_available()
+    return is_plain(config) and not torch.cuda.is_available()
 
 
 def _causal(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> list[torch.Tensor]:

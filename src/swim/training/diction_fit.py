@@ -17,7 +17,6 @@ from swim.models.diction import ANY_TASK, BOUNDS, Diction, bounded, pair_keys, p
 _MIN_STUDENTS = 4  # a word or a pair that fewer used is noise, or one child's own
 _PRIOR = 1.0  # in counts: how hard each bias is pulled to 0
 _CONTRAST_PRIOR = 30
-_REACH = 3.0  # in logits: a token further below the sampler's floor is hardly ever lifted into the running
 _PASSES, _DAMPING = 24, 0.35
 
 Floats = NDArray[Any]
@@ -64,10 +63,7 @@ class _Task:
     def __init__(self, usage: Usage, samples: Sequence[Sample], pliancy: Floats, min_p: float) -> None:
         self.floor = np.log(min_p)
         steps = [(sample.standing, step) for sample in samples for step in sample.steps if _counts(step, pliancy)]
-        kept = [
-            np.flatnonzero((step.logits >= self.floor - _REACH) & (pliancy.take(step.candidates, mode="clip") > 0))
-            for _, step in steps
-        ]
+        kept = [np.flatnonzero(pliancy.take(step.candidates, mode="clip")) for _, step in steps]
         self.sizes = np.array(list(map(len, kept)))
         self.starts = self.sizes.cumsum() - self.sizes
         tokens, self.logits, self.nudges, repeats = (

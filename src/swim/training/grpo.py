@@ -26,7 +26,7 @@ from swim.training import cpu
 from swim.training.adapters import ADAPTER_CONFIG, load_base, save_adapter
 from swim.training.grpo_trainer import grpo_arguments, grpo_trainer
 from swim.training.rewards import ParReward
-from swim.training.rollouts import Int8Rollouts, PacedRollouts, Prompt, Rollouts, prompt_tokens
+from swim.training.rollouts import Int8Rollouts, PacedRollouts, Prompt, Rollouts
 from swim.training.settings import GrpoSettings
 from swim.writing.card import WriterCard, writer_folder
 from swim.writing.loop import brief_for, derived_seed, request_for
@@ -56,7 +56,7 @@ def _in_chat_form(prompt: Prompt, tokenizer: Any) -> Prompt:
 
 
 def _check_prompts(prompts: list[Prompt], vocabulary: Vocabulary, limit: int) -> None:
-    longest = max(len(prompt_tokens(Draft(prompt.request, vocabulary))) for prompt in prompts)
+    longest = max(len(Draft(prompt.request, vocabulary).prompt) for prompt in prompts)
     if longest > limit:
         raise SwimError(f"A prompt has {longest:,} tokens, and none is ever cut. Raise --max-prompt-tokens to that.")
 

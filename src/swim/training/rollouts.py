@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from swim.models.decoding import Draft, Vocabulary
 from swim.models.onnx_scratch import ScratchEngine
@@ -25,11 +24,6 @@ class Prompt:
     brief: Brief
     request: Request
     """With the text exactly as the model reads it."""
-
-
-def prompt_tokens(draft: Draft) -> list[int]:
-    encode = draft.vocabulary.encode
-    return encode(draft.request.context) + encode(draft.request.prompt) + draft.opening()
 
 
 class Rollouts:
@@ -52,7 +46,7 @@ class Rollouts:
         trainer._log_metric("rollout_seconds", time.perf_counter() - started)
         cues = set(self.vocabulary.pacer.cues if self.vocabulary.pacer else ())
         return {
-            "prompt_ids": [prompt_tokens(draft) for draft in drafts],
+            "prompt_ids": [draft.prompt for draft in drafts],
             "completion_ids": tokens,
             "logprobs": log_chances,
             "env_mask": [[int(token not in cues) for token in essay] for essay in tokens],  # the plan chose the cues
@@ -62,7 +56,7 @@ class Rollouts:
 
     def write(self, drafts: Sequence[Draft], trainer: Any) -> Any:
         """Complete the drafts. Returns their log-probabilities where TRL needs them."""
-        prompts = [prompt_tokens(draft) for draft in drafts]
+        prompts = [draft.prompt for draft in drafts]
         with trainer.accelerator.autocast():
             written, log_chances, _ = trainer._generate_single_turn(prompts, None, trainer.num_generations)
         for draft, tokens in zip(drafts, written, strict=True):
@@ -83,16 +77,11 @@ class Int8Rollouts(Rollouts):
         engine.complete(drafts, lambda: None)
 
 
-class _PolicyEngine(TransformersEngine):
-    def __init__(self, model: Any, vocabulary: Vocabulary) -> None:
-        self.model, self.vocabulary = model, vocabulary
-
-
 class PacedRollouts(Rollouts):
     """The policy itself through transformers, with pace cues forced."""
 
     def write(self, drafts: Sequence[Draft], trainer: Any) -> Any:
         trainer.model.eval()
-        with torch.no_grad(), trainer.accelerator.autocast():
-            _PolicyEngine(trainer.model, self.vocabulary)._complete(drafts, lambda: None)
+        with trainer.accelerator.autocast():
+            TransformersEngine(trainer.model, self.vocabulary).complete(drafts, lambda: None)
         trainer.model.train()

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from swim.builtin import builtin_tasks
 from swim.errors import SwimError
 from swim.essay import Essay, Slip
 from swim.models.protocol import Reply, Request, Sampling
@@ -20,6 +19,8 @@ from swim.writing.slips.mending import mended
 from swim.writing.writers import Writer
 
 ESSAYS_AT_ONCE = 96
+_LEAST_BATCH, _BATCH_IN_SPARE_WIDTHS = 96, 32
+_HASHED_SEEDS = 10_000
 _HIT = 0.25  # a draft this near its target is kept, in standard deviations of the task's students
 _UNPLANNED_TOKENS = 1400
 
@@ -41,6 +42,18 @@ class WritingFailed(SwimError):
 
 def derived_seed(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4]) >> 1
+
+
+def essay_seed(seed: int, number: int) -> int:
+    """Short hashes would collide in a large job, so its later essays count up from beyond their range."""
+    return derived_seed(seed, number) if number <= _HASHED_SEEDS else 2**31 + (derived_seed(seed) << 16) + number
+
+
+@dataclass(frozen=True)
+class Failure:
+    id: str
+    reason: str
+    requests: list[Request]
 
 
 @dataclass
@@ -70,7 +83,7 @@ def _attempt(writer: Writer, order: Order, number: int, seed: int) -> _Attempt:
         tolerance=_HIT * writer.students.planner.populations[order.task.id].spread,
         can_lean=options.plan,
     )
-    return _Attempt(order.id or f"{order.task.id}-{seed}-{number}", order, derived_seed(seed, number), picker)
+    return _Attempt(order.id or f"{order.task.id}-{seed}-{number}", order, essay_seed(seed, number), picker)
 
 
 def brief_for(writer: Writer, order: Order, seed: int, lean: float = 0) -> Brief:
@@ -89,46 +102,60 @@ def request_for(writer: Writer, brief: Brief, seed: int, lean: float = 0) -> Req
     if not brief.style:
         return request
     planner, task = writer.students.planner, brief.task
-    # A built-in task's passage is only our synopsis of what its students read and quoted.
-    quotable = f"{task.passage} {task.prompt}" if task.passage and task.id not in builtin_tasks() else ""
+    quotable = f"{task.passage} {task.prompt}" if task.passage and not task.has_synopsis else ""
     standing, focus = planner.standing(task, brief.profile) + lean, planner.focus(task, brief.profile)
     return replace(request, standing=standing, focus=focus, quotable=quotable)
 
 
 def write_essays(writer: Writer, orders: Sequence[Order], seed: int, places: range | None = None) -> Iterator[Essay]:
-    """Essays in the orders' order, a batch at a time. Raises `WritingFailed` after the last if any is missing.
+    """Essays in the orders' order. Raises `WritingFailed` after the last if any is missing."""
+    failures = []
+    for outcome in outcomes(writer, orders, seed, range(len(orders)) if places is None else places):
+        if isinstance(outcome, Failure):
+            failures.append(outcome)
+        else:
+            yield outcome
+    if failures:
+        in_vain = [request for failure in failures for request in failure.requests]
+        raise WritingFailed([(failure.id, failure.reason) for failure in failures], in_vain)
 
-    With `places`, only those orders are written, just as the whole run would write them.
-    """
-    failures, in_vain = [], []
-    places = range(len(orders)) if places is None else places
-    for start in places[::ESSAYS_AT_ONCE]:
-        numbered = enumerate(orders[start : min(start + ESSAYS_AT_ONCE, places.stop)], start + 1)
+
+def outcomes(writer: Writer, orders: Sequence[Order], seed: int, places: range) -> Iterator[Essay | Failure]:
+    """One for each of these places in `orders`, just as the whole run would write it, a batch at a time."""
+    if not places:
+        return
+    at_once = batch_size(writer)
+    for start in places[::at_once]:
+        numbered = enumerate(orders[start : min(start + at_once, places.stop)], start + 1)
         attempts = [_attempt(writer, order, number, seed) for number, order in numbered]
         which = f"essays {start + 1} to {start + len(attempts)} of {len(orders)}" if len(orders) > 1 else "the essay"
         while unfinished := [attempt for attempt in attempts if not attempt.picker.done]:
             _draft_round(writer, unfinished, f"{'Redrafting' if unfinished[0].requests else 'Drafting'} {which}")
-        for attempt in attempts:
-            if (best := attempt.picker.best) is None:
-                failures.append((attempt.id, attempt.picker.failure))
-                in_vain += attempt.requests
-                continue
-            yield Essay(
-                attempt.id,
-                attempt.order.task.id,
-                best.text,
-                target=dict(attempt.order.profile),
-                measured=best.score.levels,
-                flags=best.score.flags,
-                errors=best.errors,
-                seed=seed,
-                writer=writer.name,
-                synthetic=True,
-                student=attempt.student,
-                candidates=attempt.picker.candidates,
-            )
-    if failures:
-        raise WritingFailed(failures, in_vain)
+        yield from (_outcome(attempt, writer.name, seed) for attempt in attempts)
+
+
+def batch_size(writer: Writer) -> int:
+    """Enough essays that even their last redrafts keep the engine full."""
+    return max(_LEAST_BATCH, _BATCH_IN_SPARE_WIDTHS * writer.model.spare_width)
+
+
+def _outcome(attempt: _Attempt, writer: str, seed: int) -> Essay | Failure:
+    if (best := attempt.picker.best) is None:
+        return Failure(attempt.id, attempt.picker.failure, attempt.requests)
+    return Essay(
+        attempt.id,
+        attempt.order.task.id,
+        best.text,
+        target=dict(attempt.order.profile),
+        measured=best.score.levels,
+        flags=best.score.flags,
+        errors=best.errors,
+        seed=seed,
+        writer=writer,
+        synthetic=True,
+        student=attempt.student,
+        candidates=attempt.picker.candidates,
+    )
 
 
 def _draft_round(writer: Writer, attempts: Sequence[_Attempt], label: str) -> None:

@@ -14,6 +14,7 @@ from swim.models.chat import ChatModel, chat_tokenizer
 from swim.models.decoding import Vocabulary
 from swim.models.diction import load_dictions
 from swim.models.hub import model_folder
+from swim.models.machine import has_gpu
 from swim.models.onnx_cache import converted, convertible
 from swim.models.pacing import Pacer
 from swim.models.protocol import LanguageModel
@@ -129,11 +130,11 @@ def trained_model(folder: Path, card: WriterCard) -> LanguageModel:
 
 
 def _engine(folder: Path, card: WriterCard) -> LanguageModel:
-    """The int8 engine where it knows the architecture, and transformers for the rest."""
+    """On a CPU, the int8 engine where it knows the architecture. Transformers does the rest."""
     ends, pacer = frozenset([card.end_token]), Pacer(card.cues, card.end_token) if card.cues else None
     with reading_saved("writer", folder):
         dictions = load_dictions(folder)
-    if convertible(card.architecture):
+    if convertible(card.architecture) and not has_gpu():
         from swim.models.onnx_engine import OnnxEngine
 
         cached = converted(card.base, card.revision, folder)
@@ -143,9 +144,9 @@ def _engine(folder: Path, card: WriterCard) -> LanguageModel:
     require_extra("train", "torch", "transformers", "peft")
     from transformers import AutoTokenizer
 
-    from swim.models.transformers_engine import TransformersEngine
+    from swim.models.transformers_engine import TransformersEngine, merged_model
 
     source = model_folder(card.base, card.revision)
     tokenizer = AutoTokenizer.from_pretrained(source).backend_tokenizer
     with reading_saved("writer", folder):
-        return TransformersEngine(source, Vocabulary(tokenizer, ends, pacer, dictions), folder)
+        return TransformersEngine(merged_model(source, folder), Vocabulary(tokenizer, ends, pacer, dictions))
