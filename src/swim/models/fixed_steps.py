@@ -99,10 +99,8 @@ def decode(model: Any, ids: torch.Tensor, present: torch.Tensor, new_tokens: int
     def read(tokens: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
         since = torch.minimum(first, places)[..., None]  # padding sees itself, as it has to see something
         seen = (every_place >= since) & (every_place <= places[:, None])
-        memory.places, memory.mask = (
-            places,
-            torch.where(seen, 0, -torch.inf).to(model.dtype).repeat(1, sharing, 1)[:, None],
-        )
+        memory.places = places
+        memory.mask = torch.where(seen, 0, -torch.inf).to(model.dtype).repeat(1, sharing, 1)[:, None]
         positions = (places - first).clamp(min=0)
         return model(tokens, position_ids=positions, use_cache=False, logits_to_keep=1, memory=memory).logits[:, 0]
 

@@ -124,9 +124,8 @@ class Guide:
         for_used, for_pair, for_triple = [bias - cost for bias, cost in zip(repeat_bias, _REPEAT_COSTS, strict=True)]
         numbers, nudges = self._lexicon.numbers, []
         after_in = self._last_used.get(numbers.get("in", 0)) == self._words - 1
-        too_soon = (
-            numbers.get("conclusion") if after_in and self._planned_words - self._words > _CONCLUSION_WORDS else 0
-        )
+        early = self._planned_words - self._words > _CONCLUSION_WORDS
+        too_soon = numbers.get("conclusion") if after_in and early else None
         for token in candidates:
             word, rare, link, stop, small = self._lexicon.kind(token)
             nudge = rare * for_rare + link * for_link + stop * for_stop
@@ -134,7 +133,7 @@ class Guide:
                 used, pair, triple = self.repeats.of(token)
                 nudge += self._echo(word) * (_SMALL_WORD_SHARE if small else 1) * for_echo
                 nudge += used * for_used + pair * for_pair + triple * for_triple
-            nudges.append(nudge - _TOO_SOON if word and word == too_soon else nudge)
+            nudges.append(nudge - _TOO_SOON if word == too_soon else nudge)
         return nudges
 
     def record(self, token: int) -> None:

@@ -9,6 +9,7 @@ from transformers import AutoModelForCausalLM, GenerationConfig
 
 from swim.models import fixed_steps
 from swim.models.decoding import TOP_K, Draft, Vocabulary
+from swim.models.fixed_steps import Choose
 from swim.models.local_engine import LocalEngine
 from swim.models.protocol import Advance
 from swim.progress import pulse
@@ -79,9 +80,7 @@ class TransformersEngine(LocalEngine):
             drafts = drafts[size:]
 
 
-def _generate(
-    model: Any, ids: torch.Tensor, present: torch.Tensor, new_tokens: int, choose: fixed_steps.Choose
-) -> None:
+def _generate(model: Any, ids: torch.Tensor, present: torch.Tensor, new_tokens: int, choose: Choose) -> None:
     """For any architecture."""
     done = False
 

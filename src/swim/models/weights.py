@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16)
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
@@ -18,6 +17,8 @@ def _lora_key(module: str, side: str) -> str:
 
 class MergedWeights:
     def __init__(self, base: Path, adapter: Path | None) -> None:
+        import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, and is slow to load)
+
         self.config = json.loads((base / "config.json").read_text("utf-8"))
         files = [safe_open(path, "numpy") for path in sorted(base.glob("*.safetensors"))]
         self._files = {name: file for file in files for name in file.keys()}  # noqa: SIM118

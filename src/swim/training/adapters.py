@@ -10,12 +10,14 @@ from peft import get_peft_model_state_dict
 from safetensors.torch import save_file
 from transformers import AutoModelForCausalLM, BitsAndBytesConfig, GenerationConfig
 
+from swim.models.fixed_steps import is_plain
 from swim.models.transformers_engine import compute_type
 from swim.models.weights import ADAPTER_FILE
 from swim.storage import write_json
 from swim.training import cpu
 
 ADAPTER_CONFIG = "adapter_config.json"
+_BYTES_A_VALUE, _SHARE_OF_MEMORY = 24, 0.25
 
 
 def load_base(source: Path, nf4: bool, lean: bool) -> Any:
@@ -32,6 +34,16 @@ def load_base(source: Path, nf4: bool, lean: bool) -> Any:
     model = AutoModelForCausalLM.from_pretrained(source, dtype=compute_type(), **options)
     model.generation_config = GenerationConfig()  # the maker's repetition penalty would change every rollout
     return model
+
+
+def needs_recomputing(config: Any, tokens: int) -> bool:
+    """Whether a batch's activations might crowd the GPU, so that they must be worked out twice and not kept."""
+    if not torch.cuda.is_available():
+        return False
+    if not is_plain(config):
+        return True
+    values = tokens * config.num_hidden_layers * (config.hidden_size + config.intermediate_size)
+    return bool(values * _BYTES_A_VALUE > _SHARE_OF_MEMORY * torch.cuda.mem_get_info()[1])
 
 
 @contextmanager

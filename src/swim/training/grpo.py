@@ -23,7 +23,7 @@ from swim.progress import say
 from swim.provenance import Provenance, fingerprint
 from swim.storage import resumable_folder, write_manifest
 from swim.training import cpu
-from swim.training.adapters import ADAPTER_CONFIG, load_base, save_adapter
+from swim.training.adapters import ADAPTER_CONFIG, load_base, needs_recomputing, save_adapter
 from swim.training.grpo_trainer import grpo_arguments, grpo_trainer
 from swim.training.rewards import ParReward
 from swim.training.rollouts import Int8Rollouts, PacedRollouts, Prompt, Rollouts
@@ -55,10 +55,12 @@ def _in_chat_form(prompt: Prompt, tokenizer: Any) -> Prompt:
     return replace(prompt, request=replace(prompt.request, context="", prompt=text))
 
 
-def _check_prompts(prompts: list[Prompt], vocabulary: Vocabulary, limit: int) -> None:
+def _checked_room(prompts: list[Prompt], vocabulary: Vocabulary, limit: int) -> int:
+    """The most tokens that a prompt and its essay may have."""
     longest = max(len(Draft(prompt.request, vocabulary).prompt) for prompt in prompts)
     if longest > limit:
         raise SwimError(f"A prompt has {longest:,} tokens, and none is ever cut. Raise --max-prompt-tokens to that.")
+    return longest + max(prompt.request.max_tokens for prompt in prompts)
 
 
 def _report_leaks(corpus: Corpus, fold: int, **learners: Provenance) -> None:
@@ -106,11 +108,11 @@ def train_grpo(corpus_folder: Path, fold: int, start: str | Path, out: Path, set
         )
         if card.prompting:
             prompts = [_in_chat_form(prompt, tokenizer) for prompt in prompts]
-        _check_prompts(prompts, vocabulary, settings.max_prompt_tokens)
+        longest = _checked_room(prompts, vocabulary, settings.max_prompt_tokens)
         lean = cpu.suits(AutoConfig.from_pretrained(source)) and convertible(card.architecture) and not settings.nf4
         rollouts = (Int8Rollouts if lean else PacedRollouts if card.cues else Rollouts)(prompts, vocabulary, source)
         model = PeftModel.from_pretrained(load_base(source, settings.nf4, lean), folder, is_trainable=True)
-        arguments = grpo_arguments(settings, out)
+        arguments = grpo_arguments(settings, out, needs_recomputing(model.config, settings.generations * longest))
         trainer = grpo_trainer(model, tokenizer, rollouts, ParReward(writer.scorer), arguments, lean)
         run_to_the_end(trainer)
         if trainer.is_world_process_zero():

@@ -83,7 +83,7 @@ class _StepLine(TrainerCallback):
             )
 
 
-def grpo_arguments(settings: GrpoSettings, out: Path) -> GRPOConfig:
+def grpo_arguments(settings: GrpoSettings, out: Path, recompute: bool = False) -> GRPOConfig:
     return GRPOConfig(
         **trainer_arguments(settings, out)
         | {"per_device_train_batch_size": settings.generations, "logging_steps": 1, "disable_tqdm": True},
@@ -94,7 +94,7 @@ def grpo_arguments(settings: GrpoSettings, out: Path) -> GRPOConfig:
         max_completion_length=settings.max_essay_tokens,
         disable_dropout=True,
         pad_to_multiple_of=None,
-        activation_checkpointing=torch.cuda.is_available(),
+        activation_checkpointing=recompute,
         use_vllm=settings.vllm is not None,
         vllm_mode=settings.vllm or "colocate",
         vllm_server_base_url=settings.vllm_url,

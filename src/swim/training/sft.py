@@ -27,7 +27,7 @@ from swim.storage import resumable_folder
 from swim.task import ENGLISH, Task
 from swim.text.restore import Restored
 from swim.training import cpu
-from swim.training.adapters import load_base, save_adapter, tuned_for_training
+from swim.training.adapters import load_base, needs_recomputing, save_adapter, tuned_for_training
 from swim.training.calibration import Natural, calibrate
 from swim.training.examples import Example, chat_example, natural_essays, paced_example, spare_tokens
 from swim.training.practice import read_practice
@@ -76,7 +76,7 @@ def _trainer(examples: Sequence[Example], source: Path, tokenizer: Any, settings
     rows = [{"input_ids": [e.input_ids for e in batch], "labels": [e.labels for e in batch]} for batch in batches]
     arguments = SFTConfig(
         **trainer_arguments(settings, out),
-        activation_checkpointing=torch.cuda.is_available(),
+        activation_checkpointing=needs_recomputing(model.config, max(settings.batch_tokens, settings.max_tokens)),
         max_length=None,
         dataset_kwargs={"skip_prepare_dataset": True},
     )
