@@ -1,29 +1,32 @@
-"""`swim write --out` with a local writer: kills, other commands, shards and a full disk."""
+"""`swim write --out` with a local writer: kills, other commands, shards, Ray and a full disk."""
 
+import gc
 import json
 import subprocess
 import sys
 import tracemalloc
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from ipaddress import ip_address
+from pathlib import Path
+from unittest.mock import Mock, patch
 
+import psutil
 import pytest
 from support.saved import TASK, edit_json, unpacked
 
 import swim
+from swim.api.writing import WritingJob
+from swim.api.writing.kept import same_writer, source_digests
 from swim.essay_files import read_essays
-from swim.models.onnx_engine import OnnxEngine
-from swim.models.protocol import Reply
-from swim.progress import watched
-from swim.writing import loop, unfinished
+from swim.writing import ray_shards, unfinished
+from swim.writing.loop import Failure
 
-BATCH, ESSAYS = 4, 14
+KEPT, ESSAYS = 8, 14
 FORMATS = ["jsonl", "csv", "xlsx"]
 # Kills itself outright at the given call of a function.
-DOOMED = f"""
+DOOMED = """
 import os, pkgutil, sys
 from swim.cli.main import run
-from swim.writing import loop, unfinished
-loop.ESSAYS_AT_ONCE = unfinished.ESSAYS_AT_ONCE = {BATCH}
 owner, name, calls = pkgutil.resolve_name(sys.argv.pop(1)), sys.argv.pop(1), iter(range(int(sys.argv.pop(1)) - 1))
 real = getattr(owner, name)
 setattr(owner, name, lambda *given: os.kill(os.getpid(), 9) if next(calls, None) is None else real(*given))
@@ -37,10 +40,8 @@ def saved(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def small_batches(monkeypatch, tmp_path):
+def in_an_empty_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    for module in (loop, unfinished):
-        monkeypatch.setattr(module, "ESSAYS_AT_ONCE", BATCH)
 
 
 @pytest.fixture
@@ -68,22 +69,38 @@ def names(folder):
 
 
 @contextmanager
-def interrupted():
-    """By Ctrl-C, in the third batch."""
+def before_keeping(act):
+    """Call `act(batch)` before each batch goes to the disk."""
+    real = unfinished.append_record
+    with patch.object(unfinished, "append_record", lambda path, batch: (act(batch), real(path, batch))):
+        yield
 
-    def watch(label, done, total):
-        if f"essays {2 * BATCH + 1} to" in label:
+
+def failing(places=range(ESSAYS)):
+    real = unfinished.outcomes
+
+    def outcomes(writer, orders, seed, asked):
+        for place, essay in zip(asked, real(writer, orders, seed, asked), strict=True):
+            yield Failure(essay.id, "odd", []) if place in places else essay
+
+    return patch.object(unfinished, "outcomes", outcomes)
+
+
+def interrupted():
+    """By Ctrl-C."""
+
+    def stop(batch):
+        if batch["start"] >= KEPT:
             raise KeyboardInterrupt
 
-    with watched(watch):
-        yield
+    return before_keeping(stop)
 
 
 @pytest.mark.parametrize(
     ("ending", "seed", "place", "kept"),
     [
-        ("jsonl", [], ["swim.writing.loop", "_judge", "1"], 0),
-        ("csv", [], ["swim.writing.unfinished", "append_record", "3"], 2 * BATCH),
+        ("jsonl", [], ["swim.writing.unfinished", "append_record", "1"], 0),
+        ("csv", [], ["swim.writing.unfinished", "append_record", str(KEPT + 1)], KEPT),
         ("xlsx", ["--seed", "0"], ["swim.essay_files", "_cells", "9"], ESSAYS),
     ],
 )
@@ -106,11 +123,11 @@ def test_only_what_is_missing_or_follows_damage_is_written_again(options, unbrok
     with interrupted(), pytest.raises(KeyboardInterrupt):
         swim.write(**asked, seed=3)
     [batches] = tmp_path.glob("*/*.jsonl")
-    batches.write_text(batches.read_text().replace(f'{{"start": {BATCH},', "\0" * 9))
-    labels = []
-    with watched(lambda label, done, total: labels.append(label)):
+    batches.write_text(batches.read_text().replace('{"start": 5,', "\0" * 9))
+    starts = []
+    with before_keeping(lambda batch: starts.append(batch["start"])):
         essays = swim.write(**asked)
-    assert labels[0] == f"Drafting essays {BATCH + 1} to {2 * BATCH} of {ESSAYS}"
+    assert starts == list(range(5, ESSAYS))
     assert essays == essays_in(tmp_path / "out.csv") == unbroken(3)
 
 
@@ -145,20 +162,19 @@ def test_a_second_run_on_one_file_is_turned_away(cli, command, unbroken, tmp_pat
     command += ["--seed", 1, "--out", "out.csv"]
     second = []
 
-    def watch(label, done, total):
-        if f"essays {BATCH + 1} to" in label and not second:
+    def barge_in(batch):
+        if batch["start"] == KEPT:
             second.append(cli(*command, "--overwrite"))
 
-    with watched(watch):
+    with before_keeping(barge_in):
         assert cli(*command).returncode == 0
     assert second[0].returncode == 2 and "Another run is writing out.csv" in second[0].stderr
     assert essays_in(tmp_path / "out.csv") == unbroken(1)
 
 
-def test_rows_that_failed_before_a_stop_are_still_named(options, monkeypatch, tmp_path):
+def test_rows_that_failed_before_a_stop_are_still_named(options, tmp_path):
     asked = {"task": TASK, "n": ESSAYS, "seed": 1, "out": "out.jsonl", **options}
-    with monkeypatch.context() as patch, interrupted(), pytest.raises(KeyboardInterrupt):
-        patch.setattr(OnnxEngine, "generate", lambda self, requests, advance: [Reply(failure="odd")] * len(requests))
+    with failing(), interrupted(), pytest.raises(KeyboardInterrupt):
         swim.write(**asked)
     with pytest.raises(swim.WritingFailed, match=f"8 of the essays .*{TASK}-1-1: odd") as failed:
         swim.write(**asked)
@@ -187,6 +203,118 @@ def test_a_bad_shard_is_refused(cli, command, flags, message):
     assert result.returncode == 2 and message in result.stderr
 
 
+def shards(options, ending, count=3, **other):
+    paths = [f"{shard}-of-{count}.{ending}" for shard in range(1, count + 1)]
+    for shard, path in enumerate(paths, 1):
+        swim.write(TASK, shard=f"{shard}/{count}", out=path, **{"class_size": ESSAYS, "seed": 5, **options, **other})
+    return paths
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_merged_shards_are_the_whole_jobs_file(cli, options, tmp_path, ending):
+    whole, merged = tmp_path / f"whole.{ending}", tmp_path / f"merged.{ending}"
+    essays = swim.write(TASK, class_size=ESSAYS, seed=5, out=whole, **options)
+    assert swim.merge(reversed(shards(options, ending)), out=merged) == ESSAYS
+    assert essays_in(merged) == essays
+    assert ending == "xlsx" or merged.read_bytes() == whole.read_bytes()  # a workbook holds its date
+
+
+def test_a_merge_refuses_all_but_each_shard_once(options, tmp_path):
+    first, second, third = shards(options, "jsonl")
+    halves, other_job = shards(options, "jsonl", 2), shards(options, "jsonl", 4, seed=6)
+    (tmp_path / "stray.jsonl").write_text("")
+
+    def refusal(*paths, out="all.jsonl"):
+        with pytest.raises(swim.SwimError) as refused:
+            swim.merge(paths, out=out)
+        assert not (tmp_path / out).exists()
+        return str(refused.value)
+
+    assert "Essays 1 to 4 are missing" in refusal(second, third)
+    assert "Essays 5 to 9 are missing" in refusal(first, third)
+    assert "Essays 10 to 14 are missing" in refusal(first, second)
+    assert "both hold essay 5" in refusal(first, second, second, third)
+    assert "both hold essay 8" in refusal(first, second, halves[1])
+    assert "different jobs" in refusal(halves[0], *other_job[2:])
+    assert "no stray.jsonl.shard.json" in refusal(*halves, "stray.jsonl")
+    assert "differ in format" in refusal(*halves, out="all.csv")
+    (tmp_path / second).write_bytes((tmp_path / second).read_bytes()[:-9])
+    assert "cut short" in refusal(first, second, third)
+    edit_json(tmp_path / f"{first}.shard.json", version=2)
+    assert "newer swim" in refusal(first, second, third)
+
+
+def test_a_merge_names_the_essays_that_a_shard_lacks(options, tmp_path):
+    asked = {"task": TASK, "n": 4, "seed": 1, **options}
+    swim.write(**asked, shard="1/2", out="1.csv")
+    with failing([3]), pytest.raises(swim.WritingFailed):
+        swim.write(**asked, shard="2/2", out="2.csv")
+    with pytest.raises(swim.WritingFailed, match=f"1 of the essays .*{TASK}-1-4: odd"):
+        swim.merge(tmp_path.iterdir(), out="all.csv")
+    assert len(essays_in(tmp_path / "all.csv")) == 3
+
+
+def test_ray_finishes_a_stopped_run_with_the_same_rows_and_keeps_to_this_machine(cli, command, tmp_path, monkeypatch):
+    pytest.importorskip("ray")
+    command += ["--seed", 5]
+    assert cli(*command, "--out", "whole.csv").returncode == 0
+    with interrupted():
+        cli(*command, "--out", "ray.csv")
+    monkeypatch.setenv("SWIM_THREADS", "2")
+    monkeypatch.setattr(ray_shards, "ESSAYS_A_SHARD", 2)
+    starts, hosts, programs, earlier = [], set(), set(), set(psutil.Process().children(recursive=True))
+
+    def look(batch):
+        starts.append(batch["start"])
+        for process in set(psutil.Process().children(recursive=True)) - earlier:
+            with suppress(psutil.NoSuchProcess):
+                programs.update(Path(word).name for word in process.cmdline()[:3])
+                hosts.update(end.ip for link in process.net_connections() for end in (link.laddr, link.raddr) if end)
+
+    with before_keeping(look):
+        result = cli(*command, "--out", "ray.csv", "--ray", "local")
+    assert (result.returncode, starts) == (0, [8, 10, 12]) and "3 shards, 2 at a time" in result.stderr
+    assert (tmp_path / "ray.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+    assert "raylet" in programs and "dashboard.py" not in programs
+    assert hosts and all(ip_address(host.removeprefix("::ffff:")).is_loopback for host in hosts)
+
+
+def test_a_worker_loads_once_and_only_the_same_files(options, tmp_path):
+    job = WritingJob(TASK, n=2, **options)
+    settings, tasks = job.writer.options, list(job.writer.tasks.values())
+
+    def written(digests):
+        load = Mock(side_effect=lambda: same_writer(settings, tasks, digests))
+        worker = ray_shards.ShardWriter(load, job.orders, 1, tmp_path)
+        return [json.loads(worker({"start": start, "stop": start + 1})["batch"]) for start in (0, 1)], load.call_count
+
+    batches, loads = written(source_digests(settings))
+    assert ([len(batch["essays"]) for batch in batches], loads) == ([1, 1], 1)
+    assert "the same files" in written(["other"])[0][0]["error"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--ray local", "Give --out"),
+        ("--ray local --out a.csv --model openai:m", "--concurrency"),
+        ("-n 1048576 --out a.xlsx", "Use .jsonl or .csv"),
+    ],
+)
+def test_a_large_job_that_cannot_work_is_refused(cli, flags, message):
+    result = cli("write", "--task", TASK, *flags.split())
+    assert result.returncode == 2 and message in result.stderr
+
+
+def test_a_job_of_millions_is_planned_in_little_memory(options):
+    WritingJob(TASK, **options)
+    tracemalloc.start()
+    job = WritingJob(TASK, class_size=10, n=1_000_000, **options)
+    _, most = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(job.places) == 10_000_000 and most < 1_000_000
+
+
 @contextmanager
 def room_for(size):
     """The system refuses to let a file grow further, as it does on a full disk."""
@@ -200,6 +328,7 @@ def room_for(size):
 
 
 @pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_full_disk_loses_neither_the_old_file_nor_the_work(cli, command, unbroken, tmp_path, monkeypatch, ending):
     out, expected = tmp_path / f"out.{ending}", unbroken(1)
     command += ["--seed", 1, "--out", out, "--overwrite"]
@@ -207,13 +336,14 @@ def test_a_full_disk_loses_neither_the_old_file_nor_the_work(cli, command, unbro
     with room_for(3500):
         while_writing = cli(*command)
     real = unfinished.Batches.write_the_rest
-    with monkeypatch.context() as patch, ExitStack() as stack:
-        patch.setattr(
+    with monkeypatch.context() as changed, ExitStack() as stack:
+        changed.setattr(
             unfinished.Batches, "write_the_rest", lambda *given: (real(*given), stack.enter_context(room_for(1000)))
         )
         while_saving = cli(*command)
     for result in (while_writing, while_saving):
         assert result.returncode == 2 and "no room" in result.stderr and "are kept" in result.stderr
+    gc.collect()  # what was left open would complain now
     assert out.read_text() == "old"
     assert f"Resuming after {ESSAYS} of" in cli(*command).stderr
     assert essays_in(out) == expected
@@ -224,7 +354,7 @@ def test_essays_do_not_pile_up_in_memory(cli, command, monkeypatch, ending):
     text = " ".join(f"The rider saw {'hill' * 200} number {number}." for number in range(25))
     monkeypatch.setattr(
         unfinished,
-        "write_essays",
+        "outcomes",
         lambda writer, orders, seed, places: (swim.Essay(str(place), TASK, f"{place} {text}") for place in places),
     )
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from swim.api.study import run
     from swim.api.tasks import new_task
     from swim.api.training import train_grpo, train_scorer, train_sft
-    from swim.api.writing import write
+    from swim.api.writing import merge, write
     from swim.task_files import read_task
     from swim.web.server import serve
     from swim.writing.loop import WritingFailed
@@ -34,6 +34,7 @@ _HOMES = {
     "import_asap": "api.corpora",
     "import_table": "api.corpora",
     "mark": "api.packet",
+    "merge": "api.writing",
     "new_task": "api.tasks",
     "packet": "api.packet",
     "read_task": "task_files",
@@ -58,6 +59,7 @@ __all__ = [
     "import_asap",
     "import_table",
     "mark",
+    "merge",
     "new_task",
     "packet",
     "read_task",

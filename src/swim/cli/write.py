@@ -11,6 +11,8 @@ from swim.cli.show import show_essay
 from swim.cli.tasks import Grade, Kind, Passage, Prompt, TaskName, Words
 from swim.progress import say
 
+_FOR_THE_OUTPUT = ("ray", "out", "overwrite", "as_json", "dry_run")
+
 
 def write(
     task: TaskName = None,
@@ -36,6 +38,9 @@ def write(
     seed: Annotated[int | None, Option(help="Repeats a run. Drawn at random if left out.")] = None,
     shard: Annotated[
         str | None, Option(metavar="K/N", help="Write only the Kth of N parts of this job. Needs --seed.")
+    ] = None,
+    ray: Annotated[
+        str | None, Option(metavar="WHERE", help="Share the job among Ray's workers: local, auto or HOST:PORT.")
     ] = None,
     out: OutFile = None,
     overwrite: Overwrite = False,
@@ -69,47 +74,17 @@ def write(
     ] = False,
 ) -> None:
     """Write essays for a task and a proficiency profile."""
-    from swim.api.writing import WritingJob
+    asked = {name: value for name, value in locals().items() if name not in _FOR_THE_OUTPUT}
+    from swim.api.writing import WritingJob, check_ray, save
     from swim.essay_files import json_line
 
-    job = WritingJob(
-        task,
-        list(profile) if profile else None,
-        prompt=prompt,
-        passage=passage,
-        kind=kind,
-        grade=grade,
-        words=words,
-        language=language,
-        n=n,
-        class_size=class_size,
-        profiles=profiles,
-        student=student,
-        seed=seed,
-        shard=shard,
-        model=model,
-        scorer=scorer,
-        candidates=candidates,
-        plan=plan,
-        slips=slips,
-        errors=errors,
-        temperature=temperature,
-        max_tokens=max_tokens,
-        strategy=strategy,
-        holistic=holistic,
-        shots=shots,
-        corpus=corpus,
-        fold=fold,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        concurrency=concurrency,
-        batch=batch,
-    )
+    job = WritingJob(**asked)
+    check_ray(job, ray, out)
     if dry_run:
         show_previews(job.previews(), job.writer.options.candidates, job.seed, as_json)
         return
     if out is not None:
-        job.save(out, overwrite)
+        save(job, out, overwrite, ray=ray)
         say(f"Wrote {len(job.places):,} {'essay' if len(job.places) == 1 else 'essays'} to {out} (seed {job.seed}).")
         return
     for essay in job.essays():

@@ -18,7 +18,6 @@ from swim.writing.picking import REDRAWS, Candidate, Picker, Turn
 from swim.writing.slips.mending import mended
 from swim.writing.writers import Writer
 
-ESSAYS_AT_ONCE = 96
 _LEAST_BATCH, _BATCH_IN_SPARE_WIDTHS = 96, 32
 _HASHED_SEEDS = 10_000
 _HIT = 0.25  # a draft this near its target is kept, in standard deviations of the task's students

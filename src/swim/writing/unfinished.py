@@ -1,8 +1,8 @@
 """The folder beside an output file, which keeps other runs out and holds a local writer's essays until all are done."""
 
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,29 @@ from swim.essay import Essay
 from swim.models.journal import append_record, records
 from swim.progress import say
 from swim.storage import LOCK, UNFINISHED, job_digest, take
-from swim.writing.loop import ESSAYS_AT_ONCE, WritingFailed, write_essays
+from swim.writing.loop import Failure, WritingFailed, outcomes
 from swim.writing.orders import Order
 from swim.writing.writers import Writer
 
 FORMAT_VERSION = 1
 _ENDING = f".v{FORMAT_VERSION}.jsonl"
+
+Batch = dict[str, Any]
+"""The `essays` and `failures` of the places from `start` to `stop`. Batches of any sizes may follow one another."""
+
+
+def batch(start: int, done: Sequence[Essay | Failure]) -> Batch:
+    return {
+        "start": start,
+        "stop": start + len(done),
+        "essays": [essay.to_dict() for essay in done if isinstance(essay, Essay)],
+        "failures": [(failure.id, failure.reason) for failure in done if isinstance(failure, Failure)],
+    }
+
+
+def one_by_one(writer: Writer, orders: Sequence[Order], seed: int, places: range) -> Generator[Batch, None, None]:
+    for place, outcome in zip(places, outcomes(writer, orders, seed, places), strict=True):
+        yield batch(place, [outcome])
 
 
 @dataclass(frozen=True)
@@ -29,34 +46,29 @@ class Batches:
     path: Path
     seed: int
 
-    def _saved(self, places: range) -> Iterator[dict[str, Any]]:
+    def _saved(self, places: range) -> Iterator[Batch]:
         """In order and without a gap: what follows a damaged line is written again."""
         start = places.start
-        for batch in records(self.path):
-            if batch.get("start") == start:
-                yield batch
-                start = batch["stop"]
+        for saved in records(self.path):
+            if saved.get("start") == start:
+                yield saved
+                start = saved["stop"]
 
-    def write_the_rest(self, writer: Writer, orders: Sequence[Order], places: range) -> None:
-        done = max((batch["stop"] for batch in self._saved(places)), default=places.start)
+    def write_the_rest(self, write: Callable[[range], Generator[Batch, None, None]], places: range) -> None:
+        done = max((saved["stop"] for saved in self._saved(places)), default=places.start)
         if done > places.start:
             say(f"Resuming after {done - places.start:,} of {len(places):,} essays (seed {self.seed}).")
-        for start in range(done, places.stop, ESSAYS_AT_ONCE):
-            stop = min(start + ESSAYS_AT_ONCE, places.stop)
-            essays: list[dict[str, Any]] = []
-            failures = []
-            try:
-                essays.extend(map(Essay.to_dict, write_essays(writer, orders, self.seed, range(start, stop))))
-            except WritingFailed as failed:
-                failures = failed.failures
-            append_record(self.path, {"start": start, "stop": stop, "essays": essays, "failures": failures})
+        if done < places.stop:
+            with closing(write(range(done, places.stop))) as written:
+                for new in written:
+                    append_record(self.path, new)
 
     def essays(self, places: range) -> Iterator[Essay]:
         """As `write_essays` gives them."""
         failures: list[tuple[str, str]] = []
-        for batch in self._saved(places):
-            yield from (Essay(**fields) for fields in batch["essays"])
-            failures += map(tuple, batch["failures"])
+        for saved in self._saved(places):
+            yield from (Essay(**fields) for fields in saved["essays"])
+            failures += map(tuple, saved["failures"])
         if failures:
             raise WritingFailed(failures)
 
