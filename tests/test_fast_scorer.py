@@ -12,7 +12,7 @@ from support.corpus import small_corpus
 import swim
 from swim import builtin
 from swim.corpus.store import Corpus
-from swim.scoring import forest
+from swim.scoring import forest, ridge
 from swim.scoring.kinds import load_scorer
 
 LETTER = (
@@ -115,3 +115,19 @@ def test_score_keeps_order_across_tasks_and_fills_in_the_task(tmp_path, cli):
 def test_an_essay_past_the_limit_is_refused():
     with pytest.raises(swim.SwimError, match="100,000 characters"):
         swim.score(["word " * 30_000], task="asap-1")
+
+
+def test_many_essays_get_the_mean_of_fits_that_leave_each_out(monkeypatch):
+    monkeypatch.setattr(ridge, "ESSAYS_A_FIT", 10)
+    rng = np.random.default_rng(0)
+    rows, targets = rng.normal(size=(25, 4)), rng.normal(size=(25, 2))
+
+    def mean_weights(without=None):
+        parts = [[row for row in range(start, 25, 3) if row != without] for start in range(3)]
+        return np.mean([np.linalg.solve(rows[p].T @ rows[p] + np.eye(4), rows[p].T @ targets[p]) for p in parts], 0)
+
+    duals, left_out = ridge.kernel_ridge(
+        lambda part: rows[part] @ rows[part].T, lambda duals: rows @ rows.T @ duals, targets, [1]
+    )
+    assert np.allclose(rows.T @ duals, mean_weights())
+    assert np.allclose(left_out, [rows[row] @ mean_weights(without=row) for row in range(25)])

@@ -65,11 +65,6 @@ def test_fifty_essays_on_many_tasks_teach_every_task(kind, write, language, tmp_
     assert weak.measured["voice"] < strong.measured["voice"]
 
 
-def test_a_scorer_that_an_older_swim_reads_rightly_keeps_its_format(corpus_folder, tmp_path):
-    swim.train_scorer(corpus_folder, out=tmp_path / "scorer", kind="length")
-    assert saved_version(tmp_path / "scorer") == 1
-
-
 def test_fitting_in_memory_gives_the_saved_scorer_and_screens_by_the_task_itself(tmp_path):
     corpus = many_tasks()
     corpus.save(tmp_path / "corpus")

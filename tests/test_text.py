@@ -9,7 +9,7 @@ from swim.models.pacing import Pacer
 from swim.text.placeholders import without_marks
 from swim.text.restore import restore
 from swim.text.style import mattr, measure_style
-from swim.text.words import sentences
+from swim.text.words import sentences, words
 from swim.training.examples import UNTAUGHT, paced_example, spare_tokens
 
 NEIGHBOURS = ["We often go on Facebook after school."] * 5
@@ -60,3 +60,8 @@ def test_only_the_students_own_words_are_taught():
     assert " ".join(text_taught.split()) == "He was and on today. He left.<|im_end|>"
     assert taught.count(pacer.cue(2)) == 1
     assert "overall0" in tokenizer.decode(example.input_ids)
+
+
+@given(st.text("abI '’.-_3\n"))
+def test_plain_text_has_the_words_that_it_has_beside_an_accent(text):
+    assert words(f"{text} é") == [*words(text), "é"]

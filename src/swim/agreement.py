@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from swim.grouping import grouped
 from swim.rubric import Profile
 
 Pair = tuple[str, Profile, Profile]
@@ -74,9 +75,7 @@ class Kappas:
         With `lengths`, chance is two opinions that are independent *given the essay's length*: each is fitted with
         a cubic in the root of the length, and only what the fits leave over earns credit.
         """
-        places: dict[str, list[int]] = {}
-        for place, (task, _, _) in enumerate(pairs):
-            places.setdefault(task, []).append(place)
+        places = grouped(range(len(pairs)), lambda place: pairs[place][0])
         rng, cells = np.random.default_rng(seed), {}
         for task, group in sorted(places.items()):
             held = None if lengths is None else np.array([lengths[place] for place in group], float)

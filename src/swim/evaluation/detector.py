@@ -15,7 +15,7 @@ from swim.evaluation.realism import overall_share
 from swim.evaluation.results import Detector, Figure
 from swim.evaluation.tells import auc, telling_measures, telling_phrases
 from swim.provenance import fingerprint
-from swim.scoring.features import BINS, WORD_BINS, features
+from swim.scoring.features import WORD_BINS, features, sparse_rows
 from swim.task import ENGLISH, Task
 from swim.text.plain import blind
 
@@ -101,13 +101,11 @@ def detect(
 
 def _grams(texts: Sequence[str]) -> Any:
     """Tf-idf of word 1- and 2-grams beside that of character 2- to 4-grams."""
-    from scipy.sparse import csr_matrix, hstack
+    from scipy.sparse import hstack
     from sklearn.feature_extraction.text import TfidfTransformer
 
     found = list(map(features, texts))
-    starts = np.cumsum([0, *(len(one.bins) for one in found)])
-    entries = np.concatenate([one.counts for one in found]), np.concatenate([one.bins for one in found]), starts
-    counts = csr_matrix(entries, (len(found), BINS))
+    counts = sparse_rows(found, [one.counts for one in found])
     parts = counts[:, :WORD_BINS], counts[:, WORD_BINS:]
     return hstack([TfidfTransformer().fit_transform(part) for part in parts], "csr")
 

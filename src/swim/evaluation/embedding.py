@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from swim.errors import require_extra
 from swim.essay import Essay
 from swim.evaluation.cache import folder_digest
+from swim.grouping import blocks
 from swim.models.hub import model_folder
 from swim.progress import progress
+from swim.scoring.word_vectors import unit
 from swim.task import Task
 from swim.text.plain import blind
 from swim.text.words import sentences
@@ -29,7 +31,7 @@ class Reading:
 
     @property
     def meaning(self) -> NDArray[np.float64]:
-        return _unit(np.array(self.states[len(self.states) // 2 :]))
+        return unit(np.array(self.states[len(self.states) // 2 :]))
 
 
 class Reader:
@@ -42,10 +44,10 @@ class Reader:
         self.key = f"reading {_VERSION} {self._encoder.fast_type} {folder_digest(folder)}"
 
     def essays(self, essays: Sequence[Essay]) -> list[Reading]:
-        starts, readings = range(0, len(essays), _BLOCK), []
-        with progress("Embedding sentences", len(starts)) as advance:
-            for start in starts:
-                readings += self._read([essay.text for essay in essays[start : start + _BLOCK]])
+        steps, readings = blocks(essays, _BLOCK), []
+        with progress("Embedding sentences", len(steps)) as advance:
+            for block in steps:
+                readings += self._read([essay.text for essay in block])
                 advance()
         return readings
 
@@ -60,14 +62,10 @@ class Reader:
 
 
 def _reading(pieces: Sequence[str], states: NDArray[np.float32]) -> Reading:
-    count, meanings = len(pieces), _unit(states[:, states.shape[1] // 2 :].astype(np.float64))
+    count, meanings = len(pieces), unit(states[:, states.shape[1] // 2 :].astype(np.float64))
     neighbours = float((meanings[1:] * meanings[:-1]).sum(1).mean()) if count > 1 else None
     order = None
     if neighbours is not None and count > 2:
         order = neighbours - float((meanings.sum(0) ** 2).sum() - count) / (count * (count - 1))
     mean = np.average(states, 0, [len(piece) + 1 for piece in pieces])
     return Reading(mean.round(4).tolist(), neighbours, order)
-
-
-def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -25,6 +25,7 @@ from swim.evaluation.realism import compare
 from swim.evaluation.reference import Reference
 from swim.evaluation.results import Detector, Example, LeftOut, Lengths, Realism, Run, Sample, TaskKind
 from swim.evaluation.standing import standings
+from swim.grouping import grouped
 from swim.text.analysis import Analyser, Analysis
 from swim.text.plain import has_words
 from swim.text.words import word_count
@@ -120,9 +121,7 @@ class Evaluator:
         essays, bootstrap, pooled = seen.essays, self._bootstrap, self._pools.pooled
         texts = [word_hashes(essay.text) for essay in essays]
         lengths = {task: [word_count(e.text) for e in group] for task, group in sorted(by_task(essays).items())}
-        kinds: dict[TaskKind, list[Essay]] = {}
-        for essay in essays:
-            kinds.setdefault("with_passage" if self._tasks[essay.task].passage else "without_passage", []).append(essay)
+        kinds = grouped(essays, self._kind)
         copied = {kind: list(map(training.check, some)) for kind, some in kinds.items()} if training else {}
         return Sample(
             essays=len(essays),
@@ -132,6 +131,9 @@ class Evaluator:
             copying={kind: copying(found, bootstrap) for kind, found in copied.items()},
             collapse=collapse(essays, texts, bootstrap),
         )
+
+    def _kind(self, essay: Essay) -> TaskKind:
+        return "with_passage" if self._tasks[essay.task].passage else "without_passage"
 
     def _analyse(self, essays: Sequence[Essay]) -> list[Analysis]:
         return self._analyser.analyse([e.text for e in essays], [self._tasks[e.task].language for e in essays])

@@ -17,6 +17,7 @@ from swim.essay import Essay
 from swim.evaluation.cache import folder_digest, remembered
 from swim.evaluation.options import EvaluateOptions
 from swim.evaluation.results import Judge, LeftOut, Role, Source
+from swim.grouping import blocks
 from swim.progress import progress, say
 from swim.provenance import fingerprint
 from swim.rubric import Profile
@@ -84,11 +85,10 @@ class Panelist:
         return hashlib.sha256(f"{self.digest} {list(tasks.values())}".encode(errors="replace")).hexdigest()
 
     def _opinions(self, tasks: Mapping[str, Task], essays: Sequence[Essay]) -> list[Opinion]:
-        groups = by_task(essays).values()
-        blocks = [group[start : start + _BLOCK] for group in groups for start in range(0, len(group), _BLOCK)]
+        steps = [block for group in by_task(essays).values() for block in blocks(group, _BLOCK)]
         found: dict[tuple[str, str], Opinion] = {}
-        with progress(f"Scoring with {self.name}", len(blocks)) as advance:
-            for block in blocks:
+        with progress(f"Scoring with {self.name}", len(steps)) as advance:
+            for block in steps:
                 task = tasks[block[0].task]
                 scorer = self.scorer.for_task(task) if isinstance(self.scorer, GeneralScorer) else self.scorer
                 found |= {(e.task, e.text): (e.measured, e.flags) for e in measure(scorer, block)}

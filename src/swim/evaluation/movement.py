@@ -9,6 +9,7 @@ from swim.corpus.store import by_task
 from swim.essay import Essay
 from swim.evaluation.bootstrap import Bootstrap, figure
 from swim.evaluation.results import TraitMatrix
+from swim.grouping import grouped
 from swim.task import Task
 
 MIN_ESSAYS_A_TRAIT = 10
@@ -19,9 +20,8 @@ Traits = tuple[str, ...]
 
 def trait_matrices(essays: Sequence[Essay], tasks: Mapping[str, Task], bootstrap: Bootstrap) -> list[TraitMatrix]:
     """Least squares of every measured trait on all the asked ones, with an intercept for each task."""
-    groups: dict[tuple[Traits, Traits], list[Essay]] = {}
-    for essay in sorted(essays, key=lambda essay: essay.task):
-        groups.setdefault((tuple(essay.target), tuple(essay.measured)), []).append(essay)
+    in_order = sorted(essays, key=lambda essay: essay.task)
+    groups = grouped(in_order, lambda essay: (tuple(essay.target), tuple(essay.measured)))
     return [
         _matrix(group, asked, measured, tasks, bootstrap)
         for (asked, measured), group in groups.items()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from swim.builtin import builtin_tasks
 from swim.essay import Essay
+from swim.scoring.pooling import sharing
 from swim.task import Task
 
 MIN_ESSAYS_APART = 30
@@ -26,10 +27,8 @@ class Pools:
         """
         counts = [Counter(essay.task for essay in sample) for sample in samples]
         small = {name for count in counts for name in count if count[name] < MIN_ESSAYS_APART}
-        alike: dict[object, list[str]] = {}
-        for name in sorted(tasks.keys() - builtin_tasks().keys()):
-            alike.setdefault((tasks[name].rubric, tasks[name].language), []).append(name)
-        groups = [names for names in alike.values() if len(names) > 1 and small.intersection(names)]
+        alike = sharing({name: tasks[name] for name in sorted(tasks.keys() - builtin_tasks().keys())})
+        groups = [names for names in alike if len(names) > 1 and small.intersection(names)]
         members = {
             f"{len(names)} tasks pooled" + f" ({number})" * (len(groups) > 1): names
             for number, names in enumerate(groups, 1)

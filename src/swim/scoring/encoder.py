@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from swim.grouping import blocks
 from swim.scoring.encoder_model import WindowEncoder
 from swim.scoring.protocol import Score, ScorerCard
 from swim.scoring.ridge import Arrays, head_scores, of_task, standardised
@@ -28,7 +29,7 @@ def lengths(texts: Sequence[str]) -> NDArray[np.float64]:
 
 def readings(encoder: WindowEncoder, texts: Sequence[str]) -> NDArray[np.float64]:
     texts = list(map(plain, texts))
-    states = [encoder.read(texts[start : start + _BLOCK]) for start in range(0, len(texts), _BLOCK)]
+    states = [encoder.read(block) for block in blocks(texts, _BLOCK)]
     return np.hstack([np.vstack(states), lengths(texts)])
 
 

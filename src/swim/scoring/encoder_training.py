@@ -17,6 +17,7 @@ from transformers import get_linear_schedule_with_warmup
 from swim.corpus.store import by_task
 from swim.errors import SwimError
 from swim.essay import Essay
+from swim.grouping import blocks
 from swim.models.fitting import keep_freed_memory
 from swim.models.hub import model_folder
 from swim.progress import progress
@@ -86,10 +87,9 @@ def _examples(encoder: WindowEncoder, essays: Sequence[Essay], shares: NDArray[A
     ]
 
 
-def _batches(examples: Sequence[_Example], rng: random.Random) -> Iterator[list[_Example]]:
+def _batches(examples: Sequence[_Example], rng: random.Random) -> Iterator[Sequence[_Example]]:
     while True:
-        shuffled = rng.sample(examples, len(examples))
-        yield from (shuffled[start : start + _BATCH] for start in range(0, len(shuffled), _BATCH))
+        yield from blocks(rng.sample(examples, len(examples)), _BATCH)
 
 
 def _fine_tune(encoder: WindowEncoder, examples: Sequence[_Example], settings: EncoderSettings) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from swim.grouping import blocks
 from swim.scoring import forest
 from swim.scoring.features import Features, features, weighted
 from swim.scoring.protocol import Score, ScorerCard
@@ -69,8 +70,7 @@ class FastScorer:
         if task not in self._tasks:
             arrays = of_task(task, self._weights)
             self._tasks[task] = _TaskScorer(self.card.tasks[task], self.card.details["traits"][task], arrays)
-        blocks = (texts[start : start + _BLOCK] for start in range(0, len(texts), _BLOCK))
-        return [score for block in blocks for score in self._tasks[task].score(block)]
+        return [score for block in blocks(texts, _BLOCK) for score in self._tasks[task].score(block)]
 
 
 def load(folder: Path, card: ScorerCard) -> FastScorer:

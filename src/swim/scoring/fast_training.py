@@ -7,7 +7,6 @@ import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import save_file
-from scipy import sparse
 
 from swim.corpus.store import by_task
 from swim.errors import unknown
@@ -16,7 +15,7 @@ from swim.progress import progress
 from swim.provenance import Provenance
 from swim.scoring import forest
 from swim.scoring.fast import WEIGHTS_FILE, FastScorer, blended, surface_of, tree_inputs
-from swim.scoring.features import BINS, LENGTH_COLUMNS, Features, features, weighted
+from swim.scoring.features import BINS, LENGTH_COLUMNS, Features, features, sparse_rows, weighted
 from swim.scoring.pooling import (
     PooledScorer,
     check_learnable,
@@ -91,14 +90,18 @@ def _fit_task(task: Task, found: Sequence[Features], shares: NDArray[np.float64]
     raw_surface = surface_of(found, [topicality(one, topic["topic"]) for one in found])
     arrays = {"idf": idf, "surface_mean": raw_surface.mean(0), "surface_spread": raw_surface.std(0) + 1e-6}
     surface = standardised(raw_surface, arrays["surface_mean"], arrays["surface_spread"])
-    starts = np.cumsum([0, *(len(one.bins) for one in found)])
-    values = np.concatenate([weighted(one, wide_idf) for one in found])
-    grams = sparse.csr_matrix((values, np.concatenate([one.bins for one in found]), starts), (len(found), BINS))
+    grams = sparse_rows(found, [weighted(one, wide_idf) for one in found])
 
     importance = np.full(surface.shape[1], _SURFACE_WEIGHT**2)
     importance[LENGTH_COLUMNS] = _LENGTH_WEIGHT**2
-    kernel = (grams @ grams.T).toarray() + (surface * importance) @ surface.T + 1
-    duals, left_out = kernel_ridge(kernel, shares - shares.mean(0), _PENALTIES)
+
+    def kernel(part: slice) -> NDArray[Any]:
+        return (grams[part] @ grams[part].T).toarray() + (surface[part] * importance) @ surface[part].T + 1
+
+    def predicted(duals: NDArray[Any]) -> NDArray[Any]:
+        return grams @ (grams.T @ duals) + surface @ ((surface * importance).T @ duals) + duals.sum(0)
+
+    duals, left_out = kernel_ridge(kernel, predicted, shares - shares.mean(0), _PENALTIES)
     ridge = left_out + shares.mean(0)
     gram_weights = grams.T @ duals
     gram_scale = np.maximum(np.abs(gram_weights).max(0), 1e-12) / 127

@@ -7,9 +7,11 @@ import math
 import re
 import struct
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -144,6 +146,14 @@ def _surface(text: str, pieces: list[str], facts: NDArray[np.float64], links: in
         text[-1:] in '.!?"',
     ]
     return np.concatenate([np.sqrt(totals), np.sqrt(np.maximum(rates, 0) / count), others], dtype=np.float32)
+
+
+def sparse_rows(found: Sequence[Features], values: Sequence[NDArray[np.float32]]) -> Any:
+    """A row for each essay and a column for each bin. Only training and evaluating have SciPy."""
+    from scipy.sparse import csr_matrix
+
+    starts = np.cumsum([0, *(len(one.bins) for one in found)])
+    return csr_matrix((np.concatenate(values), np.concatenate([one.bins for one in found]), starts), (len(found), BINS))
 
 
 def weighted(found: Features, idf: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -13,6 +13,7 @@ from safetensors.numpy import load_file
 from swim import builtin
 from swim.errors import SwimError, require_extra, unknown
 from swim.essay import Essay
+from swim.grouping import grouped
 from swim.progress import say
 from swim.provenance import Provenance
 from swim.scoring import general
@@ -125,11 +126,9 @@ def measure(scorer: Scorer, essays: Sequence[Essay], tasks: Mapping[str, Task] |
     An essay in another language on an English task gets no levels, as its words would count as misspelt.
     """
     tasks = scorer.card.tasks | dict(tasks or {})
-    places: dict[str, list[int]] = {}
-    for place, essay in enumerate(essays):
-        if essay.task not in tasks:
-            raise unknown("task for this scorer", essay.task, tasks)
-        places.setdefault(essay.task, []).append(place)
+    places = grouped(range(len(essays)), lambda place: essays[place].task)
+    if strangers := [task for task in places if task not in tasks]:
+        raise unknown("task for this scorer", strangers[0], tasks)
     measured = list(essays)
     for task, group in places.items():
         scores = scorer_for(scorer, tasks[task]).score(tasks[task].id, [essays[place].text for place in group])

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
 from swim.corpus.store import by_task
+from swim.grouping import blocks
 from swim.progress import progress
 from swim.scoring.linguistic_features import SIZES, Reading, read
 from swim.scoring.protocol import Score, ScorerCard
@@ -98,8 +99,7 @@ class LinguisticScorer:
 
     def score(self, task: str, texts: Sequence[str]) -> list[Score]:
         arrays, details, scores = of_task(task, self._weights), self.card.details, []
-        for start in range(0, len(texts), _BLOCK):
-            block = texts[start : start + _BLOCK]
+        for block in blocks(texts, _BLOCK):
             readings = [read(text, self.card.tasks[task].language) for text in block]
             design = _design(_points(readings, details["stems"][task].split(), arrays), arrays)
             scores += head_scores(self.card.tasks[task], details["traits"][task], arrays, design, block)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from swim.corpus.store import by_task
 from swim.errors import SwimError
 from swim.essay import Essay
+from swim.grouping import grouped
 from swim.scoring.features import features
 from swim.scoring.protocol import Score, Scorer, ScorerCard
 from swim.scoring.ridge import Arrays, of_task, under_task
@@ -21,17 +22,15 @@ Pools = dict[str, str]
 """For each pooled task, the name of its pool."""
 
 
-def _sharing(tasks: Mapping[str, Task]) -> list[list[str]]:
-    groups: dict[object, list[str]] = {}
-    for name, task in tasks.items():
-        groups.setdefault((task.rubric, task.language), []).append(name)
-    return list(groups.values())
+def sharing(tasks: Mapping[str, Task]) -> list[list[str]]:
+    """The tasks' names, in groups with one rubric and language."""
+    return list(grouped(tasks, lambda name: (tasks[name].rubric, tasks[name].language)).values())
 
 
 def _rated_counts(tasks: Mapping[str, Task], essays: Sequence[Essay]) -> dict[str, int]:
     """For each task, the rated essays on all tasks with its rubric."""
     counts = Counter(essay.task for essay in essays if essay.ratings)
-    totals = ((group, sum(counts[name] for name in group)) for group in _sharing(tasks))
+    totals = ((group, sum(counts[name] for name in group)) for group in sharing(tasks))
     return {name: total for group, total in totals for name in group}
 
 
@@ -53,7 +52,7 @@ def check_learnable(tasks: Mapping[str, Task], essays: Sequence[Essay], where: s
 def pools_of(tasks: Mapping[str, Task], essays: Sequence[Essay]) -> Pools:
     """Only real essays count here, so that adding synthetic ones does not change which models there are."""
     counts = Counter(essay.task for essay in essays if not essay.synthetic)
-    shared = (group for group in _sharing(tasks) if len(group) > 1)
+    shared = (group for group in sharing(tasks) if len(group) > 1)
     return {name: f"the rubric of {group[0]}" for group in shared for name in group if counts[name] < OWN_MODEL_ESSAYS}
 
 
@@ -67,7 +66,7 @@ def pooled_tasks(tasks: Mapping[str, Task], pools: Pools) -> dict[str, Task]:
 
 def pooled_essays(tasks: Mapping[str, Task], essays: Sequence[Essay], pools: Pools) -> list[Essay]:
     """Each essay under every model that learns from it."""
-    feeds = {name: {pools[one] for one in group if one in pools} for group in _sharing(tasks) for name in group}
+    feeds = {name: {pools[one] for one in group if one in pools} for group in sharing(tasks) for name in group}
     own = [essay for essay in essays if essay.task not in pools]
     return own + [replace(essay, task=pool) for essay in essays for pool in feeds[essay.task]]
 

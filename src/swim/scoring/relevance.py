@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from swim.scoring.word_vectors import WordVectors, base_form
+from swim.scoring.word_vectors import WordVectors, base_form, unit
 from swim.task import Task
 from swim.text.placeholders import PLACEHOLDER
 from swim.text.words import words, zipf
@@ -74,10 +74,6 @@ class Lexicon:
         return _Terms(self._table[rows.astype(int)], weights, stems.astype(np.int64))
 
 
-def _unit(vectors: NDArray[Any]) -> NDArray[Any]:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
 def chance(log_odds: NDArray[Any]) -> NDArray[Any]:
     return 1 / (1 + np.exp(-log_odds))
 
@@ -110,7 +106,7 @@ class Subject:
         weights[len(asked) :] *= _PASSAGE_SHARE / (1 - _PASSAGE_SHARE) / max(weights[len(asked) :].sum(), 1e-9)
         self._stems, firsts, places = np.unique(terms.stems, return_index=True, return_inverse=True)
         self._vectors, self._weights = terms.vectors[firsts], np.bincount(places, weights) / max(weights.sum(), 1e-9)
-        self._centre = _unit(self._weights @ self._vectors)
+        self._centre = unit(self._weights @ self._vectors)
 
     def judge(self, text: str, odds: NDArray[Any]) -> tuple[float | None, bool]:
         """The mean chance that a part is on the task, or the whole's if lower; and whether the whole plainly is not.
@@ -145,7 +141,7 @@ class Subject:
             mass = weights[inside].sum()
             rows.append(
                 [
-                    _unit(weights[inside] @ vectors[inside]) @ self._centre,
+                    unit(weights[inside] @ vectors[inside]) @ self._centre,
                     np.sqrt(links[inside].max(0, initial=0) ** 2 @ self._weights),
                     np.sqrt(weights[inside] @ links[inside].max(1, initial=0) ** 2 / (mass + 1)),
                     np.log1p(mass),

@@ -1,6 +1,7 @@
 """The last steps that scorers share: kernel ridge regression, spread restored, and levels from its output."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from swim.scoring.screening import Screen, fit_topic
 from swim.task import Task
 
 Arrays = dict[str, NDArray[Any]]
+ESSAYS_A_FIT = 4000
 _LIMIT = 4  # standard deviations; a line should not be trusted further out
 
 
@@ -33,9 +35,28 @@ def standardised(values: NDArray[Any], mean: NDArray[Any] | float, spread: NDArr
 
 
 def kernel_ridge(
+    kernel: Callable[[slice], NDArray[Any]],
+    predicted: Callable[[NDArray[Any]], NDArray[Any]],
+    targets: NDArray[Any],
+    penalties: Sequence[float],
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Dual weights and leave-one-out predictions. `kernel` is that of some rows, and `predicted` applies duals to all.
+
+    A fit takes the cube of its rows in time and their square in memory, so many rows get the mean of several fits.
+    """
+    count = math.ceil(len(targets) / ESSAYS_A_FIT)
+    duals, corrections = np.zeros_like(targets), np.zeros_like(targets)
+    for part in (slice(start, None, count) for start in range(count)):
+        own = kernel(part)
+        duals[part], left_out = _best_fit(own, targets[part], penalties)
+        corrections[part] = left_out - own @ duals[part]
+    return duals / count, (predicted(duals) + corrections) / count
+
+
+def _best_fit(
     kernel: NDArray[Any], targets: NDArray[Any], penalties: Sequence[float]
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Dual weights and leave-one-out predictions, at the penalty with the least leave-one-out error."""
+    """At the penalty with the least leave-one-out error."""
     eigenvalues, vectors = np.linalg.eigh(kernel.astype(np.float64))
     fits = []
     for penalty in penalties:
@@ -56,7 +77,12 @@ def fit_head(
     """
     centre = design.mean(0)
     centred = design - centre
-    duals, left_out = kernel_ridge(centred @ centred.T + 1, shares - shares.mean(0), penalties)
+    duals, left_out = kernel_ridge(
+        lambda part: centred[part] @ centred[part].T + 1,
+        lambda duals: centred @ (centred.T @ duals) + duals.sum(0),
+        shares - shares.mean(0),
+        penalties,
+    )
     weights = centred.T @ duals * shares.std(0) / np.maximum(left_out.std(0), 1e-9)
     topic = fit_topic(task, [features(essay.text, task.language) for essay in essays])
     return {"weights": weights, "intercept": shares.mean(0) - centre @ weights} | topic

@@ -12,6 +12,10 @@ _SHORTEST_BASE = 4
 _MIDDLE, _STEPS_A_DEVIATION = 7.5, 3
 
 
+def unit(vectors: NDArray[Any]) -> NDArray[Any]:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
 def base_form(word: str, known: Container[str]) -> str | None:
     """The known word that this is, or is a form of."""
     if word in known:
@@ -33,4 +37,4 @@ class WordVectors:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.rows = {word: row for row, word in enumerate(arrays["words"].tobytes().decode().split())}
         table = np.hstack([arrays["vectors"] >> 4, arrays["vectors"] & 15]).astype(np.float32) - _MIDDLE
-        self.table: NDArray[np.float32] = table / np.linalg.norm(table, axis=1, keepdims=True)
+        self.table: NDArray[np.float32] = unit(table)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 from wordfreq import iter_wordlist
 
+from swim.grouping import blocks
 from swim.models.hub import model_folder
 from swim.scoring.word_vectors import base_form, packed
 from swim.text.words import dictionary, zipf
@@ -37,7 +38,7 @@ def distil(base: str) -> dict[str, NDArray[Any]]:
     by_length = sorted(range(len(words)), key=lambda row: len(tokens[row]))
     for _, group in groupby(by_length, key=lambda row: len(tokens[row])):
         rows = list(group)
-        for batch in (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)):
+        for batch in blocks(rows, _BATCH):
             vectors[batch] = model(torch.tensor([tokens[row] for row in batch])).last_hidden_state.mean(1).numpy()
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     vectors -= vectors.mean(0)

@@ -4,14 +4,13 @@ Dropping a token would leave a gap that reads as a slip, so each gives way to a 
 checker then finds on or beside such a word says nothing about the student, and is thrown away.
 """
 
-import random
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import replace
 
 from swim.text.mistakes import Mistake
-from swim.text.placeholders import PLACEHOLDER, TRANSCRIBER_MARK, stand_in
+from swim.text.placeholders import PLACEHOLDER, TRANSCRIBER_MARK, steady_stand_in
 from swim.text.words import words
 
 _MARK_OR_SPACING = re.compile(
@@ -71,4 +70,4 @@ def _fill(found: re.Match[str]) -> str:
         return "\n" if "\n" in found["space"] else " "
     if found["note"]:
         return _UNREAD_WORD
-    return stand_in(found, random.Random(found[0])) or _HIDDEN_WORD
+    return steady_stand_in(found) or _HIDDEN_WORD

@@ -50,10 +50,15 @@ def stand_in(placeholder: re.Match[str], rng: random.Random) -> str | None:
     return rng.choice(_STAND_INS[kind]) if kind in _STAND_INS else None
 
 
+def steady_stand_in(placeholder: re.Match[str]) -> str | None:
+    """The same for one token in every text."""
+    return stand_in(placeholder, random.Random(placeholder[0]))
+
+
 def without_marks(text: str) -> str:
     """The text as a measure should see it, so that anonymised and natural essays compare fairly."""
     if "@" in text:
-        text = PLACEHOLDER.sub(lambda found: stand_in(found, random.Random(found[0])) or "", text)
+        text = PLACEHOLDER.sub(lambda found: steady_stand_in(found) or "", text)
     if "???" in text or "egible" in text:
         text = TRANSCRIBER_MARK.sub("", text)
     return tidy_spaces(text)
