@@ -1,17 +1,13 @@
-"""Whether audits rank graders as real rated essays do, and how long a default audit takes.
+"""Whether audits rank graders as real rated essays do.
 
-python benchmarks/audit.py rank CORPUS [--essays FILE]
-python benchmarks/audit.py time [--tasks asap-1 asap-3 asap-8]
+python benchmarks/audit.py CORPUS [--essays FILE]
 
 The graders learn from fold 0's dev split, and none is the scorer that picks drafts. The real essays are its test split.
 Without --essays, each task gets the essays of a default audit.
 """
 
 import argparse
-import os
 import random
-import shlex
-import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -21,7 +17,6 @@ import numpy as np
 from scipy.stats import spearmanr
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
-from timing import timed_swim
 
 import swim
 from swim.agreement import qwk
@@ -37,7 +32,6 @@ from swim.text.words import words
 
 FOLD, TRAIT, RESAMPLES = 0, "overall", 1000
 Grader = Callable[[Sequence[Essay]], Sequence[float]]
-_INSTANT = "import json, sys\nfor line in sys.stdin: print(json.dumps({'id': json.loads(line)['id'], 'overall': 2}))"
 
 style = cache(lambda text: measure_style(without_marks(text)))
 
@@ -129,29 +123,12 @@ def rank(folder: Path, file: Path | None) -> None:
     print(f"All tasks: {spearmanr(real, ours)[0]:.3f} ({low:.2f} to {high:.2f}). One task, on average: {single:.3f}")
 
 
-def time_audits(tasks: Sequence[str]) -> None:
-    grader = shlex.join([sys.executable, "-c", _INSTANT])
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["SWIM_CACHE"] = scratch  # no drafts to reuse
-        timed_swim("write", "--task", "asap-3")  # converts the model, which happens once
-        for task in tasks:
-            for turn in ("first", "second"):
-                run = timed_swim("audit", "--task", task, "--grader", grader, "--out", Path(scratch, task, turn))
-                print(f"{turn} audit: {run}; {run.output.partition(' on ')[2].partition('. ')[0]}", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    commands = parser.add_subparsers(dest="command", required=True)
-    ranking = commands.add_parser("rank")
-    ranking.add_argument("corpus", type=Path)
-    ranking.add_argument("--essays", type=Path)
-    commands.add_parser("time").add_argument("--tasks", nargs="+", default=["asap-1", "asap-3", "asap-8"])
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--essays", type=Path)
     arguments = parser.parse_args()
-    if arguments.command == "rank":
-        rank(arguments.corpus, arguments.essays)
-    else:
-        time_audits(arguments.tasks)
+    rank(arguments.corpus, arguments.essays)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import httpx
 from playwright.sync_api import Page, expect, sync_playwright
 
 expect.set_options(timeout=300_000)
@@ -22,6 +23,12 @@ def served() -> Iterator[str]:
             yield url
         finally:
             server.terminate()
+
+
+@contextmanager
+def connected() -> Iterator[httpx.Client]:
+    with served() as url, httpx.Client(base_url=url, timeout=600, trust_env=False) as client:
+        yield client
 
 
 @contextmanager

@@ -1,35 +1,49 @@
-"""Time `swim write` and `swim.write` with default settings on every built-in task. Needs no data.
+"""Every timing of swim and of its peers, as Markdown. Run it on an idle machine with Linux or macOS.
 
-python benchmarks/speed.py [--class 30] [--tasks asap-1 asap-8]
+python benchmarks/speed.py CORPUS [--only PART ...] [--quick] [--scratch FOLDER]
+
+CORPUS comes from `swim import asap`. Each part has a process of its own, and one that fails does not stop the rest.
 """
 
 import argparse
+import multiprocessing
+import os
+import sys
+import tempfile
 import time
+from importlib import import_module
+from pathlib import Path
 
-from timing import timed_swim
+PARTS = ("verbs", "everyday", "peers_writing", "peers_scoring", "peers_training", "machine")
 
-import swim
+
+def run_part(name: str, corpus: Path, scratch: Path, quick: bool) -> None:
+    import_module(name).run(corpus, scratch, quick)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--class", dest="size", type=int, default=30)
-    parser.add_argument("--tasks", nargs="+", default=list(swim.tasks()))
-    parser.add_argument("--seed", type=int, default=2027)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--quick", action="store_true", help="the least sizes, only to see that each row runs")
+    parser.add_argument("--scratch", type=Path, help="keep the parts' files here, for a later run to reuse")
     asked = parser.parse_args()
-    timed_swim("write", "--task", "asap-3", "--candidates", 1)  # warms the cache
-    print(f"swim --help: {timed_swim('--help')}\nswim tasks: {timed_swim('tasks')}\n")
-    print(f"| Task | One essay, command | A class of {asked.size}, command |\n|---|---|---|")
-    for task in asked.tasks:
-        one = timed_swim("write", "--task", task, "--seed", asked.seed)
-        many = timed_swim("write", "--task", task, "--seed", asked.seed, "--class", asked.size)
-        print(f"| {task} | {one} | {many} |", flush=True)
-    # Last, since a child process's peak memory would count this one's.
-    swim.write("asap-3", candidates=1)
-    for seed in range(asked.seed, asked.seed + 3):
-        started = time.perf_counter()
-        swim.write(asked.tasks[0], seed=seed)
-        print(f"swim.write, one essay on {asked.tasks[0]}, seed {seed}: {time.perf_counter() - started:.2f} s")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command would be timed compiling its libraries
+    os.environ["PYTHONUNBUFFERED"] = "1"
+    failed = []
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = (asked.scratch or Path(temporary)).resolve()
+        scratch.mkdir(parents=True, exist_ok=True)
+        for name in asked.only:
+            print(f"## {name}\n", flush=True)
+            started, arguments = time.perf_counter(), (name, asked.corpus.resolve(), scratch, asked.quick)
+            part = multiprocessing.get_context("spawn").Process(target=run_part, args=arguments)
+            part.start()
+            part.join()
+            failed += [name] * bool(part.exitcode)
+            ending = "failed after" if part.exitcode else "took"
+            print(f"\nThis part {ending} {time.perf_counter() - started:.0f} s.\n", flush=True)
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 
 
 if __name__ == "__main__":
