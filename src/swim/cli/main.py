@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from swim.cli import audit, augment, corpora, evaluate, packet, revise, score, serve, tasks, train, write
+from swim.cli import audit, augment, corpora, evaluate, merge, packet, revise, score, serve, tasks, train, write
 from swim.cli import run as study
 from swim.errors import SwimError
 from swim.progress import say
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.add_typer(tasks.app, name="tasks")
 app.command()(write.write)
+app.command()(merge.merge)
 app.command()(score.score)
 app.command()(evaluate.evaluate)
 app.command()(audit.audit)
@@ -43,6 +44,9 @@ def run() -> None:
     except SwimError as error:
         say(f"swim: {error}")
         sys.exit(error.exit_code)
+    except MemoryError:
+        say("swim: There is not enough memory. Split the input into smaller files, or close other programs.")
+        sys.exit(2)
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         say(f"swim: {error.strerror or error}{place}. Check the path, its permissions and the free space.")
