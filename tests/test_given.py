@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from support.graders import known_essays
+from support.own_data import HEADER, rows, save_table
 
 import swim
 from swim.scoring.kinds import read_card
@@ -34,6 +35,17 @@ VERBS = {
 def test_a_list_is_checked_as_a_file_is(tmp_path, verb, essay, own, said):
     with pytest.raises(swim.SwimError, match=said):
         VERBS[verb]([ESSAY, essay], tmp_path, **own)
+
+
+def test_a_corpus_brings_its_own_tasks(tmp_path):
+    table = save_table(tmp_path / "in.csv", [HEADER, *rows(20)])
+    corpus = swim.import_table(table, text="Essay", task_column="Prompt", traits="Ideas", out=tmp_path / "corpus")
+    essays, task = tmp_path / "corpus" / "essays.jsonl", corpus.essays[0].task
+    assert [essay.task for essay in swim.score(essays)] == [essay.task for essay in corpus.essays]
+    assert swim.audit(task, lambda row: 3, essays=essays, checks="bias").prompt == corpus.tasks[task].prompt
+    assert corpus.tasks[task].prompt in swim.packet(essays, out=tmp_path / "p.html").packet.read_text("utf-8")
+    reworded = replace(corpus.tasks[task], prompt="Say it again.")
+    assert swim.audit(reworded, lambda row: 3, essays=essays, checks="bias").prompt == "Say it again."
 
 
 def test_half_of_a_surrogate_pair_can_be_saved(tmp_path):

@@ -229,3 +229,8 @@ def test_a_document_is_measured_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_DOCUMENT_BYTES", 2 * path.stat().st_size)
     with pytest.raises(swim.SwimError, match="over the limit"):
         documents.read_document(path)
+
+
+def test_a_built_in_id_is_no_prompt(tmp_path):
+    table = save_table(tmp_path / "in.csv", [HEADER, *([row[0], "ASAP-3", *row[2:]] for row in rows())])
+    assert any(note.startswith("Tasks are named by codes (ASAP-3)") for note in imported(table).notes)

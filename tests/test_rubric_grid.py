@@ -117,6 +117,7 @@ def test_a_holistic_rubric_is_the_overall_trait(tmp_path):
         (headed("Seed", "Sprout", "Bud", "Bloom"), "Number the levels"),
         (headed("Seed", "Developing", "Proficient", "Exemplary"), "cannot tell which level 'Seed' is"),
         ([[*row[1:], row[0]] for row in CLEAN], "Put the traits' names first"),
+        ([row[1:] for row in CLEAN], "no traits' names before them"),
         (headed(1, 2, 3, 3), "two headings give the level 3"),
         ([*CLEAN, CLEAN[2]], "two traits are named 'grammar'"),
         ([*CLEAN[:2], [*CLEAN[2], "and no more"]], "'and no more' is under no level"),
@@ -125,6 +126,11 @@ def test_a_holistic_rubric_is_the_overall_trait(tmp_path):
 def test_a_grid_that_is_unclear_is_not_guessed_at(rows, message, tmp_path):
     with pytest.raises(swim.SwimError, match=f"grid.csv: .*{message}"):
         read_grid(saved(tmp_path, rows))
+
+
+def test_accents_that_macos_splits_off_stay_in_a_name(tmp_path):
+    rubric = read_grid(saved(tmp_path, [*CLEAN, ["Coesa\u0303o", *GRAMMAR]]))
+    assert rubric.names[-1] == rubric["COESA\u0303O"].name == "coes\u00e3o"
 
 
 def test_an_open_quote_does_not_swallow_traits(tmp_path):

@@ -41,7 +41,7 @@ def test_every_version_of_every_format_is_kept(tmp_path):
 
 def test_a_corpus_opens_whole_and_is_saved_alike(saved, tmp_path):
     Corpus.load(saved / "corpus").save(tmp_path / "again")
-    assert read(tmp_path / "again/corpus.json") == read(saved / "corpus/corpus.json")
+    assert read(tmp_path / "again/corpus.json") == read(saved / "corpus/corpus.json") | {"version": 2}
     assert (tmp_path / "again/essays.jsonl").read_text("utf-8") == (saved / "corpus/essays.jsonl").read_text("utf-8")
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +19,7 @@ OVERALL = known_traits.OVERALL
 
 def snake_case(name: str) -> str:
     """The form in which trait and column names are compared."""
-    return re.sub(r"[\s_-]+", "_", name.strip()).lower()
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", name).strip()).lower()
 
 
 def tidy(level: float) -> float:
@@ -135,6 +136,8 @@ class Rubric:
 
     def __getitem__(self, name: str) -> Trait:
         """The trait of that name, whatever its case and spaces."""
+        if found := next((trait for trait in self.traits if trait.name == name), None):
+            return found
         wanted = snake_case(name).replace("_", "")
         for trait in self.traits:
             if trait.name.replace("_", "") == wanted:

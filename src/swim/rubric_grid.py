@@ -184,6 +184,9 @@ def _refuse_stray_columns(grid: _Grid) -> None:
                 f"'{texts[0][:40]}' is under no level. Give it a heading, or put quotes around a descriptor that "
                 "contains the separator."
             )
+    corner = level_heading(grid.header[grid.name_column])
+    if corner and corner.points and (rank(corner.name) is not None or grid.header[grid.name_column].isdecimal()):
+        raise SwimError("the descriptors have no traits' names before them. Put the names first.")
 
 
 def _traits(grid: _Grid) -> list[tuple[str, list[str]]]:

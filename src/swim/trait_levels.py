@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from swim.errors import SwimError
-from swim.rubric import Rubric, Scale, Trait, parse_number, tidy
+from swim.rubric import Rubric, Scale, Trait, parse_number, snake_case, tidy
 
 MAX_TRAITS = 40
 MAX_LEVELS = 1_001
@@ -19,7 +19,7 @@ _SAID = re.compile(rf"(?:([^=]+)=)?\s*({_NUMBER})\s*(?:-|–|\.\.|:|to)\s*({_NUM
 def trait_name(heading: str) -> str:
     """`ideas_content` for "1. Ideas & Content (20%)". What follows a line break, colon or dash is a gloss."""
     title = re.split(r"\n|:|\s[-\u2013\u2014]\s", re.sub(r"^\s*\d+\s*[.):-]\s*|\(.*?\)", "", heading).strip())[0]
-    return "_".join(re.findall(r"[^\W_]+", title.lower()))
+    return "_".join(re.findall(r"[^\W_]+", snake_case(title)))
 
 
 def checked_rubric(traits: Sequence[Trait]) -> Rubric:

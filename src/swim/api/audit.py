@@ -44,7 +44,7 @@ def audit(
     if out is not None:
         folder.check_folder(Path(out), overwrite)
     writer = kept_writer(WriteOptions.of(model=settings.writer, scorer=settings.scorer))
-    given = Given.of(task, own, writer.tasks)
+    given = Given.of(task, own, writer.tasks, essays)
     if given.task and task is None:
         given = replace(given, task=replace(given.task, language=language_read(given.task)))
     found = given.task

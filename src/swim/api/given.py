@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any, Self, TypedDict
 
 from swim.builtin import builtin_tasks
+from swim.corpus.store import read_tasks
 from swim.errors import SwimError, blamed, unknown
 from swim.essay import Essay
 from swim.essay_files import checked_text, read_essays
+from swim.tables import file_size
 from swim.task import Task
-from swim.task_lookup import GivenTask, resolve_task, tasks_with
+from swim.task_lookup import GivenTask, is_task_file, resolve_task, tasks_with
 
 Essays = str | Path | Iterable[Essay | str]
 
@@ -31,6 +33,12 @@ def take_prompt(options: dict[str, Any]) -> Any:
     return {name: options.pop(name) for name in OwnPrompt.__annotations__ if name in options}
 
 
+def _tasks_beside(essays: Essays | None) -> dict[str, Task]:
+    if isinstance(essays, str | Path) and file_size(path := Path(essays)) and path.with_name("corpus.json").is_file():
+        return read_tasks(path.parent)
+    return {}
+
+
 @dataclass(frozen=True)
 class Given:
     task: Task | None
@@ -38,10 +46,15 @@ class Given:
     known: dict[str, Task]
 
     @classmethod
-    def of(cls, task: GivenTask | None, own: OwnPrompt, known: Mapping[str, Task]) -> Self:
+    def of(
+        cls, task: GivenTask | None, own: OwnPrompt, known: Mapping[str, Task], essays: Essays | None = None
+    ) -> Self:
+        """`known` are the tasks of the models in use. `essays` in a corpus's folder bring that corpus's."""
         if stray := own.keys() - OwnPrompt.__annotations__.keys():
             raise unknown("setting", min(stray), OwnPrompt.__annotations__)
-        return cls(resolve_task(task, known, **own), builtin_tasks() | dict(known))
+        every = builtin_tasks() | _tasks_beside(essays) | dict(known)
+        by_id = isinstance(task, str) and not is_task_file(task)  # a file's task takes the place of the corpus's
+        return cls(resolve_task(task, every if by_id else known, **own), every)
 
     @cached_property
     def tasks(self) -> dict[str, Task]:

@@ -54,7 +54,7 @@ def packet(
         raise SwimError(f"Cannot make a packet of {count} essays. Ask for 2 to {MOST_ESSAYS}, an even number if blind.")
     corpus = None if blind is None else Corpus.load(Path(blind)).real()
     known = (WriterCard.load(writer_folder(model)).tasks if model else {}) | (corpus.tasks if corpus else {})
-    asked = Given.of(task, own, known)
+    asked = Given.of(task, own, known, essays)
     tasks, only = asked.tasks, asked.task
     rng = random.Random(secrets.randbits(64) if seed is None else seed)
     given = None if essays is None else usable(_on(only, asked.essays(essays)))

@@ -51,7 +51,7 @@ def revise(
     if options.provider:
         raise SwimError("Revising edits a draft and prompts no model. Name a folder from `swim train`, or none.")
     writer = kept_writer(options)
-    given = Given.of(task, own, writer.tasks)
+    given = Given.of(task, own, writer.tasks, essays)
     firsts = given.essays(essays)
     tasks = {essay.task: given.tasks[essay.task] for essay in firsts}
     steps = {name: steps_on(task, asked) for name, task in tasks.items()}

@@ -1,5 +1,6 @@
 """`swim.score`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
@@ -13,9 +14,12 @@ from swim.task import Task
 from swim.task_lookup import GivenTask
 
 
-def _on_a_new_task(task: Task) -> str:
-    advice = "" if task.words else " Its levels depend on the length that you expect: give it as `words`."
-    return f"The scorer never learned {task.id}, so the general scorer takes it.{advice}"
+def _on_new_tasks(tasks: Sequence[Task]) -> str:
+    which = f"{tasks[0].id}, so the general scorer takes it"
+    if len(tasks) > 1:
+        which = f"{len(tasks):,} of these tasks, so the general scorer takes them"
+    advice = " Its levels depend on the length that you expect: give it as `words`."
+    return f"The scorer never learned {which}.{advice * any(not task.words for task in tasks)}"
 
 
 def score(
@@ -34,12 +38,12 @@ def score(
     if out is not None:
         check_output(Path(out), overwrite)
     loaded = load_scorer(Path(scorer) if scorer else builtin.SCORER)
-    given = Given.of(task, own, loaded.card.tasks)
+    given = Given.of(task, own, loaded.card.tasks, essays)
     read = given.essays(essays)
-    for name in dict.fromkeys(essay.task for essay in read):
-        if not loaded.card.knows(given.tasks[name]):
-            say(_on_a_new_task(given.tasks[name]))
-    scored = measure(loaded, read, given.tasks)
+    used = {essay.task: given.tasks[essay.task] for essay in read}
+    if new := [one for one in used.values() if not loaded.card.knows(one)]:
+        say(_on_new_tasks(new))
+    scored = measure(loaded, read, used)
     if out is not None:
         traits = {
             profile: list(dict.fromkeys(name for essay in scored for name in getattr(essay, profile)))

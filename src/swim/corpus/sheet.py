@@ -16,7 +16,7 @@ from swim.tables import JSON_LINES, NoHeader, Row, named, read_rows
 from swim.text.plain import has_words
 
 _ID_COLUMNS = ("id", "essay_id")
-_UNSEEN = str.maketrans("\xa0\u202f", "  ", "\u200b\ufeff\xad")
+_UNSEEN = str.maketrans("\xa0\u202f", "  ", "\0\u200b\ufeff\xad")
 _NOT_RATED = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"})
 
 

@@ -58,11 +58,15 @@ class Corpus:
 
     @classmethod
     def load(cls, folder: Path) -> "Corpus":
-        about = read_manifest(folder, "corpus", FORMAT_VERSION)
+        about, tasks = read_manifest(folder, "corpus", FORMAT_VERSION), read_tasks(folder)
         with reading_saved("corpus", folder), (folder / "essays.jsonl").open(encoding="utf-8") as file:
-            tasks = {fields["id"]: Task.from_dict(fields) for fields in about["tasks"]}
             essays = [Essay(**json.loads(line)) for line in file if line.strip()]
             return cls(about["name"], tasks, essays, about["fold_source"], about["notes"], about.get("passages", {}))
+
+
+def read_tasks(folder: Path) -> dict[str, Task]:
+    with reading_saved("corpus", folder):
+        return {one["id"]: Task.from_dict(one) for one in read_manifest(folder, "corpus", FORMAT_VERSION)["tasks"]}
 
 
 def _check_fold(fold: int) -> None:

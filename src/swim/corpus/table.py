@@ -73,17 +73,19 @@ def _tasks(
             raise SwimError(f"The task column has over {MAX_TASKS:,} different values. Check --task-column.")
     if unused := [task.id for task in given if task.id not in tasks]:
         raise SwimError(f"No row names the task {unused[0]}. Put its id or title in the task column, or leave it out.")
-    if coded := [
-        task.prompt for task in tasks.values() if not any(len(word) > 3 for word in WORD.findall(task.prompt))
-    ]:
+    if coded := [task.prompt for task in tasks.values() if _is_a_code(task.prompt)]:
         notes.append(
             f"Tasks are named by codes ({', '.join(coded[:5])}), which tell a writer nothing. Put each prompt in the "
-            "task column, or give a --task FILE.toml that has the code as its id or title."
+            "task column, or give a --task that has the code as its id or title."
         )
     largest = sorted(groups, key=lambda name: -len(groups[name]))[:_TASKS_NAMED]
     listed = ", ".join(f"{name} ({len(groups[name]):,})" for name in largest)
     notes.append(f"Tasks, with their essays: {listed}{', and more in corpus.json' * (len(tasks) > len(largest))}.")
     return dict(sorted(tasks.items())), groups
+
+
+def _is_a_code(prompt: str) -> bool:
+    return prompt.lower() in builtin_tasks() or not any(len(word) > 3 for word in WORD.findall(prompt))
 
 
 def _new_id(prompt: str, taken: set[str]) -> str:

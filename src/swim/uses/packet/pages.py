@@ -9,7 +9,7 @@ from swim.errors import SwimError
 from swim.essay import Essay
 from swim.report.page import render
 from swim.rubric import Trait
-from swim.storage import check_writable, staged
+from swim.storage import check_new_file, staged
 from swim.tables import write_table
 from swim.task import Task
 from swim.uses.packet.blinding import GAP
@@ -22,9 +22,7 @@ def checked_files(out: Path, overwrite: bool) -> Files:
         raise SwimError(f"A packet is a page to print. End the name of {out} with .html.")
     files = Files.beside(out)
     for path in astuple(files):
-        if path.is_dir() or (path.exists() and not overwrite):
-            raise SwimError(f"{path} already exists. Choose another name, or give --overwrite to replace it.")
-    check_writable(out)
+        check_new_file(path, overwrite)
     return files
 
 
