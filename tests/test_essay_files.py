@@ -108,3 +108,10 @@ def test_a_file_that_appears_during_the_run_is_kept_too(tmp_path):
         save_essays(racing(), tmp_path / "out.jsonl", TRAITS, overwrite=False)
     assert (tmp_path / "out.jsonl").read_text() == "theirs"
     assert sum("ours" in path.read_text() for path in tmp_path.glob("*.jsonl")) == 1
+
+
+@pytest.mark.parametrize(("between", "limit"), [(b"\n", "lines"), (b"\r", "lines"), (b",", "16,384 columns")])
+def test_a_small_file_of_too_many_cells_is_refused(tmp_path, between, limit):
+    (tmp_path / "cells.csv").write_bytes(b"text" + between * 10_000_001)
+    with pytest.raises(swim.SwimError, match=limit):
+        read_essays(tmp_path / "cells.csv", {})

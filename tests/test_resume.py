@@ -13,6 +13,7 @@ from unittest.mock import Mock, patch
 import psutil
 import pytest
 from support.saved import TASK, edit_json, unpacked
+from support.services import Service
 
 import swim
 from swim.api.writing import WritingJob
@@ -214,9 +215,19 @@ def shards(options, ending, count=3, **other):
 def test_merged_shards_are_the_whole_jobs_file(cli, options, tmp_path, ending):
     whole, merged = tmp_path / f"whole.{ending}", tmp_path / f"merged.{ending}"
     essays = swim.write(TASK, class_size=ESSAYS, seed=5, out=whole, **options)
-    assert swim.merge(reversed(shards(options, ending)), out=merged) == ESSAYS
+    assert cli("merge", *reversed(shards(options, ending)), "--out", merged).returncode == 0
     assert essays_in(merged) == essays
     assert ending == "xlsx" or merged.read_bytes() == whole.read_bytes()  # a workbook holds its date
+
+
+def test_shards_from_different_servers_merge(tmp_path):
+    asked = {"task": TASK, "class_size": 4, "seed": 1, "model": "openai:m", "candidates": 1, "slips": False}
+    for name, shard in (("1.jsonl", "1/2"), ("2.jsonl", "2/2"), ("whole.jsonl", None)):
+        with Service() as server:
+            swim.write(**asked, base_url=server.url, shard=shard, out=name)
+            server.shutdown()
+    swim.merge(["2.jsonl", "1.jsonl"], out="merged.jsonl")
+    assert (tmp_path / "merged.jsonl").read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
 
 
 def test_a_merge_refuses_all_but_each_shard_once(options, tmp_path):

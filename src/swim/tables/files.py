@@ -1,12 +1,15 @@
 """A user's file: its size, and its text in whichever encoding it was saved."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from swim.errors import SwimError
 from swim.progress import say
 
 MAX_FILE_BYTES = 1_000_000_000
+MAX_LINES = 10_000_000
+_CHUNK_BYTES = 1 << 22
 
 
 def file_size(path: Path) -> int:
@@ -19,6 +22,16 @@ def file_size(path: Path) -> int:
 def check_size(path: Path, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise SwimError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Split it into smaller files.")
+
+
+def check_lines(path: Path) -> None:
+    """Before the file is in memory, where a short row takes a hundred times its size."""
+    lines = 0
+    with path.open("rb") as file:
+        for chunk in iter(partial(file.read, _CHUNK_BYTES), b""):
+            lines += max(chunk.count(b"\n"), chunk.count(b"\r"))
+            if lines > MAX_LINES:
+                raise SwimError(f"{path} is over the limit of {MAX_LINES:,} lines. Split it into smaller files.")
 
 
 def read_text(path: Path) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from swim.errors import SwimError
 from swim.rubric import snake_case
-from swim.tables.files import check_size, file_size, read_text
+from swim.tables.files import check_lines, check_size, file_size, read_text
 from swim.tables.rows import Lines, Row
 from swim.tables.separated import readings
 from swim.tables.xlsx import sheets
@@ -34,6 +34,8 @@ def read_rows(path: Path, is_header: IsHeader, expected: str, only: Collection[s
     """
     check_size(path, file_size(path))
     suffix = path.suffix.lower()
+    if suffix != ".xlsx":
+        check_lines(path)
     if suffix in JSON_LINES:
         return list(_json_rows(path, only))
     if suffix not in (*TABLES, ".txt"):

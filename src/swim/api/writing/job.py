@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -80,14 +80,14 @@ class WritingJob:
         """Which of the orders this job writes."""
         self.is_shard = shard is not None
         self.writer = writer_for(writer, (order.task for order in self._wanted))
-        self.orders = self._all_orders()
-        samples = {order.task.id: order for order in self.orders.originals}.values()
-        for order in samples:
-            self.writer.render(Brief(order.task, order.profile))  # a prompt that cannot be made fails now
-        self.traits = list(dict.fromkeys(name for order in samples for name in order.profile))
+        planner, samples = self.writer.students.planner, {order.task.id: order for order in self._wanted}.values()
+        for order in samples:  # a prompt that cannot be made fails now
+            self.writer.render(Brief(order.task, planner.complete(order.task, order.profile)))
+        self.traits = list(dict.fromkeys(name for order in samples for name in order.task.rubric.names))
 
-    def _all_orders(self) -> Copies:
-        """Students with one profile share it, as a job may have millions."""
+    @cached_property
+    def orders(self) -> Copies:
+        """Drawn on first use, and shared by students with one profile, as a job may have millions."""
         planner, tasks = self.writer.students.planner, self.writer.tasks
         if self._class_size is None:
             completed = cache(lambda task, levels: planner.complete(tasks[task], dict(levels)))
@@ -118,7 +118,7 @@ class WritingJob:
     def take_seed(self, seed: int) -> None:
         if seed != self.seed:
             self.seed = seed
-            self.orders = self._all_orders()  # a class is drawn from the seed
+            vars(self).pop("orders", None)  # a class is drawn from the seed
 
     def identity(self, places: range, apart_from: tuple[str, ...] = ()) -> object:
         """Files count by their content, so a run resumes from any folder, and never with a changed model or table."""
