@@ -1,19 +1,21 @@
 import os
 import subprocess
 import sys
-from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from support.models import tiny_model
 from tokenizers import Tokenizer
 
+import swim
 from swim.models import onnx_engine
 from swim.models.decoding import Draft, Vocabulary
 from swim.models.onnx_cache import converted
 from swim.models.pacing import Pacer
 from swim.models.protocol import Request, Sampling
+from swim.models.weights import ADAPTER_FILE
 from swim.writing.card import WriterCard
 from swim.writing.writers import trained_model
 
@@ -24,38 +26,74 @@ def request(seed, words=30, max_tokens=200, temperature=1.0):
     return Request(CONTEXT, PROMPT, seed, max_tokens, Sampling(temperature), words)
 
 
+class Watched(Draft):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.seen = []
+
+    def choose(self, candidates, logits):
+        self.seen.append((candidates[:5].copy(), logits[:5].copy()))
+        return super().choose(candidates, logits)
+
+
+def largest_gap(model, draft):
+    """Between the logits that the draft was offered and those of one plain pass of the model."""
+    import torch
+
+    with torch.no_grad():
+        ids = torch.tensor([draft.prompt + draft.tokens[:-1]], device=model.device)
+        exact = model(ids).logits[0, -len(draft.tokens) :].float().cpu().numpy()
+    return max(np.abs(row[best] - logits).max() for row, (best, logits) in zip(exact, draft.seen, strict=True))
+
+
+def int8_engine(writer):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUDA_VISIBLE_DEVICES", "")
+        return trained_model(writer, WriterCard.load(writer))
+
+
 @pytest.fixture(scope="module")
 def engine(tiny_writer):
-    return trained_model(tiny_writer, WriterCard.load(tiny_writer))
+    return int8_engine(tiny_writer)
 
 
 def test_int8_gives_the_chances_that_torch_does_with_the_adapter(engine, tiny_writer, tiny_llama):
-    import torch
     from peft import PeftModel
     from transformers import AutoModelForCausalLM
 
-    seen = []
-
-    class Watched(Draft):
-        def choose(self, candidates, logits):
-            seen.append((candidates[:5].copy(), logits[:5].copy()))
-            return super().choose(candidates, logits)
-
     draft = Watched(request(1), engine.vocabulary)
     engine.complete([Draft(request(2, max_tokens=6), engine.vocabulary), draft], lambda: None)
-    ids = draft.prompt + draft.tokens[:-1]
     model = PeftModel.from_pretrained(AutoModelForCausalLM.from_pretrained(tiny_llama), tiny_writer)
-
-    def largest_gap():
-        with torch.no_grad():
-            exact = model(torch.tensor([ids])).logits[0, -len(seen) :].numpy()
-        return max(
-            np.abs(row[candidates] - logits).max() for row, (candidates, logits) in zip(exact, seen, strict=True)
-        )
-
-    assert largest_gap() < 0.3
+    assert largest_gap(model, draft) < 0.3
     with model.disable_adapter():
-        assert largest_gap() > 1
+        assert largest_gap(model, draft) > 1
+
+
+@pytest.fixture(scope="module")
+def pruned(corpus_folder, tiny_writer, tmp_path_factory):
+    """With one of its four groups of heads left, so that a whole layer has none."""
+    out = tmp_path_factory.mktemp("pruned") / "writer"
+    return swim.train_sft(corpus_folder, out=out, start=str(tiny_writer), prune=0.75, max_steps=12, calibration_words=0)
+
+
+def test_a_pruned_writer_runs_on_fewer_heads_and_means_the_same_in_both_engines(pruned, tiny_llama):
+    from swim.models.torch_weights import loaded_model, merged_model, with_adapter
+
+    engine = int8_engine(pruned)
+    assert list(engine.shape["caches"].values()) == [1, 1]
+    draft = Watched(request(1), engine.vocabulary)
+    engine.complete([draft], lambda: None)
+    for model in (merged_model(tiny_llama, pruned), with_adapter(loaded_model(tiny_llama), pruned)):
+        assert largest_gap(model, draft) < 0.3
+
+
+def test_heads_stay_pruned_through_more_training(pruned, corpus_folder, tmp_path):
+    def pruned_inputs(folder):
+        matrices = load_file(folder / ADAPTER_FILE)
+        return {name: matrix.any(0).tolist() for name, matrix in matrices.items() if "lora_A" in name}
+
+    swim.train_sft(corpus_folder, out=tmp_path / "more", start=str(pruned), max_steps=2, calibration_words=0)
+    assert pruned_inputs(tmp_path / "more") == pruned_inputs(pruned)
 
 
 def test_a_draft_does_not_depend_on_its_neighbours_or_its_slot(engine, monkeypatch):
@@ -69,28 +107,16 @@ def test_a_draft_does_not_depend_on_its_neighbours_or_its_slot(engine, monkeypat
 
 @pytest.mark.parametrize("architecture", ["llama", "qwen3", "mistral"])
 def test_the_torch_engine_gives_each_draft_of_a_batch_the_chances_that_it_has_alone(architecture, tmp_path):
-    import torch
+    from swim.models.torch_weights import merged_model
+    from swim.models.transformers_engine import TransformersEngine
 
-    from swim.models.transformers_engine import TransformersEngine, merged_model
-
-    class Watched(Draft):
-        def choose(self, candidates, logits):
-            seen[self].append((candidates[:5].copy(), logits[:5].copy()))
-            return super().choose(candidates, logits)
-
-    folder, seen = tiny_model(tmp_path, architecture, pretraining_steps=15), defaultdict(list)
+    folder = tiny_model(tmp_path, architecture, pretraining_steps=15)
     vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")), frozenset([0]))
     model = merged_model(folder).float()
     asked = [replace(request(seed, max_tokens=9 + 7 * seed), context=CONTEXT * (3 - seed)) for seed in range(3)]
     drafts = [Watched(one, vocabulary) for one in asked]
     TransformersEngine(model, vocabulary).complete(drafts, lambda: None)
-    for draft in drafts:
-        with torch.no_grad():
-            ids = torch.tensor([draft.prompt + draft.tokens[:-1]], device=model.device)
-            exact = model(ids).logits[0, -len(draft.tokens) :].cpu().numpy()
-        assert draft.done
-        for row, (candidates, logits) in zip(exact, seen[draft], strict=True):
-            assert logits == pytest.approx(row[candidates], abs=1e-3)
+    assert all(draft.done and largest_gap(model, draft) < 1e-3 for draft in drafts)
 
 
 def test_writing_leaves_no_usage_record_for_the_runtimes_maker(tiny_writer, tmp_path):
@@ -124,6 +150,7 @@ def test_a_model_that_wants_to_loop_is_turned_aside(tiny_llama):
 
 
 def test_two_runs_at_once_convert_once(tiny_writer, tiny_llama, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.setenv("SWIM_CACHE", str(tmp_path))
     command = [sys.executable, "-m", "swim", "write", "--task", "asap-7", "--seed", "1", "--model", str(tiny_writer)]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in range(2)]

@@ -14,7 +14,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from swim.models.fit_settings import FitSettings
-from swim.models.transformers_engine import has_bf16
+from swim.models.torch_weights import has_bf16
 from swim.processes import process_count
 from swim.progress import say
 from swim.storage import CHECKPOINTS

@@ -22,7 +22,7 @@ from swim.progress import pulse
 _CACHE_BYTES_A_CORE = 400_000_000
 _MAX_BATCH = 32
 _SPARE_ROWS_A_CORE = 2
-_FEW_ROWS, _MAX_SHARING_CORES = 8, 4
+_FEW_ROWS, _TEAM = 8, 4
 
 
 class OnnxEngine(LocalEngine):
@@ -38,8 +38,9 @@ class OnnxEngine(LocalEngine):
         return self.cores * _SPARE_ROWS_A_CORE + 1  # on two cores, every draft that one essay may need
 
     def _complete(self, rows: Sequence[Draft], advance: Advance) -> None:
-        # A batch on each core is faster, unless batches are so small that fetching the weights is most of the work.
-        workers, threads = (self.cores, 1) if len(rows) > _FEW_ROWS else (1, min(self.cores, _MAX_SHARING_CORES))
+        # A batch on each core is faster, unless there are cores to spare and fetching the weights is most of the work.
+        team = len(rows) == 1 or (len(rows) <= _FEW_ROWS and self.cores >= _TEAM)
+        workers, threads = (1, min(self.cores, _TEAM)) if team else (self.cores, 1)
         session, stop, beat = self._session(threads), threading.Event(), pulse()
 
         def work(core: int) -> None:
@@ -65,12 +66,12 @@ class _Batch:
 
     def __init__(self, engine: OnnxEngine, session: Any, waiting: deque[Draft]) -> None:
         self.engine, self.session, self.waiting, self.room = engine, session, waiting, waiting[0].room
-        layers, groups, width = len(engine.shape["caches"]), engine.shape["groups"], engine.shape["width"]
-        fitting = _CACHE_BYTES_A_CORE // (layers * groups * self.room * width)
+        groups, width = engine.shape["caches"].values(), engine.shape["width"]
+        fitting = _CACHE_BYTES_A_CORE // (sum(groups) * self.room * width)
         self.slots = max(1, min(fitting, _MAX_BATCH, len(waiting)))
-        self.cache = np.zeros((layers, self.slots, groups, self.room, width), np.int8)
+        self.cache = [np.zeros((self.slots, count, self.room, width), np.int8) for count in groups]
         self.rows: list[Draft] = []
-        self.read: dict[tuple[int, ...], NDArray[np.int8]] = {}
+        self.read: dict[tuple[int, ...], list[NDArray[np.int8]]] = {}
 
     def run(self, advance: Advance, beat: Advance, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -97,10 +98,12 @@ class _Batch:
         binding = self._bind(slice(slot, slot + 1))
         for tokens in (tuple(row.context), tuple(row.prompt[:-1])):
             if tokens in self.read:
-                self.read[tokens] = self.cache[:, slot, :, : len(tokens)] = self.read.pop(tokens)
+                self.read[tokens] = self.read.pop(tokens)
+                for layer, kept in zip(self.cache, self.read[tokens], strict=True):
+                    layer[slot, :, : len(tokens)] = kept
             elif len(tokens) > done:
                 self._forward(binding, [tokens[done:]], [len(tokens) - 1])
-                self.read[tokens] = self.cache[:, slot, :, : len(tokens)].copy()
+                self.read[tokens] = [layer[slot, :, : len(tokens)].copy() for layer in self.cache]
             done = len(tokens)
         self.read = dict(list(self.read.items())[-4:])
         self.rows.append(row)

@@ -24,12 +24,15 @@ def _hadamard(size: int) -> NDArray[np.float32]:
 class Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
+        self._constants: dict[str, TensorProto] = {}
         self._quantised: dict[str, tuple[str, str]] = {}
 
     def constant(self, value: NDArray[Any]) -> str:
-        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
-        return str(self.constants[-1].name)
+        self.change(name := f"constant{len(self._constants)}", value)
+        return name
+
+    def change(self, constant: str, value: NDArray[Any]) -> None:
+        self._constants[constant] = numpy_helper.from_array(value, constant)
 
     def add(self, kind: str, inputs: list[str], outputs: list[str] | None = None, **attributes: Any) -> str:
         outputs = outputs or [f"value{len(self.nodes)}"]
@@ -38,7 +41,7 @@ class Graph:
 
     def model(self, name: str, inputs: list[Any], outputs: list[Any]) -> onnx.ModelProto:
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
-        graph = helper.make_graph(self.nodes, name, inputs, outputs, self.constants)
+        graph = helper.make_graph(self.nodes, name, inputs, outputs, list(self._constants.values()))
         return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
     def linear(self, source: str, weight: NDArray[np.float32]) -> str:

@@ -12,7 +12,8 @@ from swim.models.hub import model_folder
 from swim.models.onnx_cache import convertible
 from swim.models.onnx_scratch import ScratchEngine
 from swim.models.protocol import LanguageModel
-from swim.models.transformers_engine import TransformersEngine, merged_model
+from swim.models.torch_weights import merged_model
+from swim.models.transformers_engine import TransformersEngine
 from swim.models.weights import MergedWeights
 
 

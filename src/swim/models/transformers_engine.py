@@ -1,11 +1,10 @@
 """Any causal model through transformers, on a GPU where there is one."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, GenerationConfig
+from transformers import GenerationConfig
 
 from swim.models import fixed_steps
 from swim.models.decoding import TOP_K, Draft, Vocabulary
@@ -16,28 +15,6 @@ from swim.progress import pulse
 
 _BATCH = 16
 _SPARE_ROWS_ON_A_GPU = 16
-
-
-def has_bf16() -> bool:
-    if torch.cuda.is_available():
-        return bool(torch.cuda.is_bf16_supported())
-    features = torch.cpu.get_capabilities()
-    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-
-
-def compute_type() -> Any:
-    return torch.bfloat16 if has_bf16() else torch.float32
-
-
-def merged_model(folder: Path, adapter: Path | None = None) -> Any:
-    model = AutoModelForCausalLM.from_pretrained(folder, dtype=compute_type(), trust_remote_code=False)
-    model = model.to("cuda" if torch.cuda.is_available() else "cpu")
-    if adapter:
-        from peft import PeftModel
-
-        model = PeftModel.from_pretrained(model, adapter).merge_and_unload()
-    model.generation_config = GenerationConfig()  # the maker's repetition penalty would change every draft
-    return model.eval()
 
 
 class TransformersEngine(LocalEngine):

@@ -1,4 +1,7 @@
-"""A base model's weights with a LoRA adapter merged in, read without torch."""
+"""A base model's weights with a LoRA adapter merged in, read without torch.
+
+An adapter marks an input of a module as pruned with a column of zeros in its A matrix.
+"""
 
 import json
 from pathlib import Path
@@ -35,4 +38,5 @@ class MergedWeights:
         down, up = (self._lora.get(_lora_key(module, side)) for side in "AB")
         if down is not None and up is not None:
             weight += self._scale * (up.astype(np.float32) @ down.astype(np.float32))
+            weight[:, ~down.any(0)] = 0  # pruned
         return weight

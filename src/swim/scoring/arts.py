@@ -15,7 +15,7 @@ from transformers import (
 from transformers.masking_utils import eager_mask
 
 from swim.models.fitting import batches_by_length, keep_freed_memory, model_inputs
-from swim.models.transformers_engine import compute_type
+from swim.models.torch_weights import compute_type
 from swim.progress import progress, say
 from swim.scoring.arts_format import parse_answer, question
 from swim.scoring.protocol import Score, ScorerCard

@@ -14,7 +14,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from swim.errors import SwimError
-from swim.models.transformers_engine import compute_type
+from swim.models.torch_weights import compute_type
 from swim.scoring.encoder_base import DEFAULT_BASE
 from swim.scoring.encoder_int8 import Int8Encoder, is_convertible
 

@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from peft import get_peft_model_state_dict
 from safetensors.torch import save_file
-from transformers import AutoModelForCausalLM, BitsAndBytesConfig, GenerationConfig
+from transformers import BitsAndBytesConfig
 
 from swim.models.fixed_steps import is_plain
-from swim.models.transformers_engine import compute_type
+from swim.models.torch_weights import compute_type, loaded_model
 from swim.models.weights import ADAPTER_FILE
 from swim.storage import write_json
 from swim.training import cpu
@@ -31,9 +31,7 @@ def load_base(source: Path, nf4: bool, lean: bool) -> Any:
             bnb_4bit_use_double_quant=True,
             bnb_4bit_compute_dtype=compute_type(),
         )
-    model = AutoModelForCausalLM.from_pretrained(source, dtype=compute_type(), **options)
-    model.generation_config = GenerationConfig()  # the maker's repetition penalty would change every rollout
-    return model
+    return loaded_model(source, **options)
 
 
 def needs_recomputing(config: Any, tokens: int) -> bool:

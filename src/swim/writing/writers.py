@@ -144,7 +144,8 @@ def _engine(folder: Path, card: WriterCard) -> LanguageModel:
     require_extra("train", "torch", "transformers", "peft")
     from transformers import AutoTokenizer
 
-    from swim.models.transformers_engine import TransformersEngine, merged_model
+    from swim.models.torch_weights import merged_model
+    from swim.models.transformers_engine import TransformersEngine
 
     source = model_folder(card.base, card.revision)
     tokenizer = AutoTokenizer.from_pretrained(source).backend_tokenizer
