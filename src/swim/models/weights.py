@@ -37,6 +37,6 @@ class MergedWeights:
         weight = self._files[f"{module}.weight"].get_tensor(f"{module}.weight").astype(np.float32)
         down, up = (self._lora.get(_lora_key(module, side)) for side in "AB")
         if down is not None and up is not None:
-            weight += self._scale * (up.astype(np.float32) @ down.astype(np.float32))
+            weight += self._scale * (up.astype(float) @ down.astype(float))  # exact, however many threads share it
             weight[:, ~down.any(0)] = 0  # pruned
         return weight
