@@ -38,7 +38,11 @@ class Reference:
         return TrainingEssays(self.corpus.split(self._fold, "train") + others) if others else self.train_split
 
     def holds(self, essay: Essay) -> bool:
-        return fingerprint(essay.text) in self._fingerprints.values()
+        return fingerprint(essay.text) in self._all_fingerprints
+
+    @cached_property
+    def _all_fingerprints(self) -> frozenset[str]:
+        return frozenset(self._fingerprints.values())
 
     @cached_property
     def _fingerprints(self) -> dict[str, str]:
