@@ -309,10 +309,12 @@ def test_a_worker_loads_once_and_only_the_same_files(options, tmp_path):
     [
         ("--ray local", "Give --out"),
         ("--ray local --out a.csv --model openai:m", "--concurrency"),
+        ("--ray cluster --out a.csv", "HOST:PORT"),
         ("-n 1048576 --out a.xlsx", "Use .jsonl or .csv"),
     ],
 )
 def test_a_large_job_that_cannot_work_is_refused(cli, flags, message):
+    pytest.importorskip("ray")
     result = cli("write", "--task", TASK, *flags.split())
     assert result.returncode == 2 and message in result.stderr
 

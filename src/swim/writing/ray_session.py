@@ -1,6 +1,7 @@
 """Start a Ray that speaks to this machine alone, or join one that the user names."""
 
 import os
+import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
@@ -9,6 +10,7 @@ from swim.errors import SwimError
 from swim.models.machine import usable_cores
 
 LOCAL = "local"
+_CONNECT_SECONDS = 10
 _OBJECT_STORE_BYTES = 500_000_000
 
 
@@ -20,15 +22,16 @@ def ray_session(address: str) -> Iterator[None]:
     with ExitStack() as stack:
         # Under `uv run`, Ray would otherwise upload the working folder and install packages for each worker.
         stack.enter_context(patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
-        # Its core reports an error on every start of a Ray Data pool, where nothing is wrong.
-        log_level = os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")
-        stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_BACKEND_LOG_LEVEL=log_level))
+        stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
         if not ray.is_initialized():
             stack.callback(ray.shutdown)
             try:
+                if address not in (LOCAL, "auto"):  # Ray would wait minutes for a cluster that is not there
+                    host, _, port = address.rpartition(":")
+                    socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
                 settings = stack.enter_context(_kept_to_this_machine()) if address == LOCAL else {}
                 ray.init(address, logging_level="ERROR", log_to_driver=False, **settings)
-            except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
+            except (OSError, ValueError, ray.exceptions.RayError) as error:
                 cause = str(error).strip().partition("\n")[0][:160]
                 raise SwimError(
                     f"Cannot use Ray at '{address}' ({cause}). Give local, or a running cluster's HOST:PORT or auto."
