@@ -18,7 +18,7 @@ from support.graders import TASK, known_essays
 
 import swim
 from swim.evaluation.bootstrap import Bootstrap
-from swim.models.onnx_engine import OnnxEngine
+from swim.models.local_engine import LocalEngine
 from swim.text.words import sentences, word_count
 from swim.uses.audit import edits
 from swim.uses.audit.checks import RULES
@@ -208,7 +208,7 @@ def test_essays_are_written_once_for_all_graders(asked, tiny_writer, tmp_path, m
     first = swim.audit(grader=graders.length_only, out=tmp_path, **options)
     ends = {min(levels["overall"] for levels in first.asked.values()), max(v["overall"] for v in first.asked.values())}
     assert ends == ({0, 3} if "task" in asked else {1, 6})
-    monkeypatch.delattr(OnnxEngine, "generate")
+    monkeypatch.delattr(LocalEngine, "generate")
     again = swim.audit(grader=graders.sound, **options)
     from_file = swim.audit(grader=graders.sound, essays=tmp_path / "essays.jsonl", checks="padding", **asked)
     assert [text.text for text in first.texts] == [text.text for text in again.texts]
@@ -231,7 +231,13 @@ def test_essays_are_written_once_for_all_graders(asked, tiny_writer, tmp_path, m
     ],
 )
 def test_mistakes_are_refused_before_any_writing(cli, tmp_path, monkeypatch, arguments, said):
-    monkeypatch.delattr(OnnxEngine, "generate")
+    monkeypatch.delattr(LocalEngine, "generate")
     refused = cli("audit", "--task", "asap-3", "--out", tmp_path / "out", *arguments)
     assert refused.returncode == 2 and said in refused.stderr and "secret" not in refused.stderr
     assert not list(tmp_path.glob("out/*"))
+
+
+def test_a_report_warns_of_drafts_that_were_edited_from_real_essays(tmp_path):
+    audit(graders.sound, [replace(ESSAYS[0], real_text=True), *ESSAYS[1:]], checks="bias", out=tmp_path)
+    assert all(essay.synthetic for essay in ESSAYS)
+    assert "may hold real students" in (tmp_path / "report.html").read_text("utf-8")

@@ -7,6 +7,7 @@ from statistics import median
 from swim.corpus.sheet import Entry
 from swim.corpus.store import FOLDS
 from swim.errors import SwimError
+from swim.grouping import grouped
 from swim.provenance import comparable
 from swim.tables import named
 from swim.task import ENGLISH
@@ -55,10 +56,7 @@ def _plain_level(cell: object) -> str:
 
 
 def copies(entries: Sequence[Entry]) -> list[str]:
-    groups: dict[str, list[Entry]] = {}
-    for entry in entries:
-        groups.setdefault(comparable(entry.text), []).append(entry)
-    same = [group for group in groups.values() if len(group) > 1]
+    same = [group for group in grouped(entries, lambda entry: comparable(entry.text)).values() if len(group) > 1]
     notes = [
         f"Duplicates: {rows_of(group)} have the same text. They share a fold, so no split tests on another's copy."
         for group in same[:_COPIES_NAMED]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from swim.errors import SwimError, unknown
 from swim.essay import Essay
+from swim.grouping import grouped
 from swim.storage import read_manifest, reading_saved, staged, write_manifest
 from swim.task import Task
 
@@ -75,7 +76,4 @@ def _check_fold(fold: int) -> None:
 
 
 def by_task(essays: Iterable[Essay]) -> dict[str, list[Essay]]:
-    groups: dict[str, list[Essay]] = {}
-    for essay in essays:
-        groups.setdefault(essay.task, []).append(essay)
-    return groups
+    return grouped(essays, lambda essay: essay.task)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from statistics import pstdev
 
 from swim.essay import Essay
+from swim.grouping import grouped
 from swim.known_traits import OVERALL
 from swim.progress import progress, say
 from swim.rubric import Profile, Rubric
@@ -51,10 +52,8 @@ def level_of(rubric: Rubric, ratings: Profile) -> float:
 
 def by_pool(tasks: Mapping[str, Task], essays: Sequence[Essay]) -> dict[str, list[Essay]]:
     """Small tasks that share a rubric count as one, as they do for a scorer."""
-    pools, groups = pools_of(tasks, essays), dict[str, list[Essay]]()
-    for essay in essays:
-        groups.setdefault(pools.get(essay.task, essay.task), []).append(essay)
-    return groups
+    pools = pools_of(tasks, essays)
+    return grouped(essays, lambda essay: pools.get(essay.task, essay.task))
 
 
 def openings(tasks: Mapping[str, Task], rated: Sequence[Essay], most: int | None, seed: int) -> list[Opening]:

@@ -84,8 +84,8 @@ def _lent(writer: Writer, task: Task, planned: Sequence[Task]) -> Population:
     population = borrowed(writer.students.planner.populations[source.id], source, task)
     kind = f" ({task.kind})" if task.kind else ""
     say(f"{task.id}{kind}: planned from the students of {source.id}, around {population.typical_words:.0f} words.")
-    if any(trait.known != trait.name for trait in task.rubric):
-        likes = (f"{trait.name} as {trait.known or 'the general level alone'}" for trait in task.rubric)
+    if renamed := [trait for trait in task.rubric if trait.known != trait.name]:
+        likes = (f"{trait.name} as {trait.known or 'the general level alone'}" for trait in renamed)
         use = "plans and slips take" if isinstance(writer.render, Prompter) else "the writer takes"
         say(f"{task.id}: {use} {', '.join(likes)}. A task file's `like` changes this.")
     return population

@@ -91,7 +91,7 @@ class Auditor:
             prompt=self.task.prompt,
             grader=self.grader.name,
             seed=self.options.seed,
-            synthetic=all(essay.synthetic for essay in essays),
+            synthetic=all(essay.synthetic and not essay.real_text for essay in essays),
             scales={trait.name: str(trait.scale) for trait in traits},
             main_trait=main_trait(rubric, list(agreement) or [trait.name for trait in traits]),
             problems=problems + conversion.problems,

@@ -102,6 +102,7 @@ class AuditResults(Part):
     grader: str
     seed: int
     synthetic: bool
+    """Whether no essay holds a student's words."""
     scales: dict[str, str]
     main_trait: str
     passed: bool = True

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from swim.grouping import blocks
 from swim.models.protocol import Request, Sampling
 from swim.rubric import Rubric
 from swim.uses.audit.graders.protocol import Row, Said, parsed
@@ -32,9 +33,7 @@ class ModelGrader:
             hosted.client = hosted.client.with_options(timeout=timeout + 1)  # or a hang would outlast the audit
 
     def sitting(self, rows: Sequence[Row]) -> AbstractContextManager[Iterator[Said]]:
-        width = self.options.concurrency
-        groups = [rows[start : start + width] for start in range(0, len(rows), width)]
-        return nullcontext(said for group in groups for said in self._ask(group))
+        return nullcontext(said for block in blocks(rows, self.options.concurrency) for said in self._ask(block))
 
     def _ask(self, rows: Sequence[Row]) -> Iterator[Said]:
         tokens = _TOKENS_WITH_THINKING if self.options.hosted and not self.options.base_url else _TOKENS
