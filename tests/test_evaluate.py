@@ -110,6 +110,12 @@ def test_real_essays_are_shown_only_on_request(bench, linguistic, tmp_path):
     assert "Share it with care" in (tmp_path / "shown" / "report.html").read_text()
 
 
+def test_a_draft_edited_from_a_real_essay_is_not_shown(alone, linguistic):
+    own, *edited = careless_run()[:3]
+    run = alone([own, *(replace(essay, real_text=True) for essay in edited)], judges=[linguistic]).runs[0]
+    assert [shown.essay.text for shown in run.best + run.worst] == [own.text]
+
+
 def test_a_judge_that_picked_is_marked_and_gives_no_headline(alone, linguistic):
     run = alone(swim.score(careless_run()[:30], scorer=linguistic), judges=[linguistic]).runs[0]
     assert (run.standing["mine"].picked, run.standing["mine"].verdict, run.headline) == (True, "involved", None)

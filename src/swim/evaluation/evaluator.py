@@ -158,9 +158,11 @@ class Evaluator:
         self, judge: str, seen: _Seen, real: _Seen, training: TrainingEssays | None
     ) -> tuple[list[Example], list[Example]]:
         def may_show(essay: Essay) -> bool:
-            """A copy of a real student's essay is still that student's."""
-            if self._options.show_real_essays or self._reference is None or training is None:
+            """A copy or an edit of a real student's essay is still that student's."""
+            if self._options.show_real_essays:
                 return True
+            if essay.real_text or self._reference is None or training is None:
+                return not essay.real_text
             return not (self._reference.holds(essay) or training.check(essay).is_mostly_copied)
 
         beside = real.judged.get(judge, []) if self._options.show_real_essays else []
