@@ -50,7 +50,8 @@ def by_command(call: Call) -> Run:
         for name, value in call.options_in(folder).items():
             flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
             flags += [f"--no-{flag[2:]}"] if value is False else [flag, value]
-        return timed_swim(*call.verb.split(), *call.arguments, *flags)
+        arguments = [one for given in call.arguments for one in (given if isinstance(given, list) else [given])]
+        return timed_swim(*call.verb.split(), *arguments, *flags)
 
 
 def from_python(calls: list[Call]) -> list[Run]:

@@ -19,13 +19,14 @@ from swim.essay_files import json_line
 from swim.tables import write_table
 from swim.text.words import sentences
 from swim.uses.packet.key import Key
+from swim.writing.shard_files import ShardNote, file_digest
 
 RECIPE = """
 corpus = '{corpus}'
 judges = ["length"]
 scorers.length = {{ kind = "length", split = "dev" }}
 real_essays_a_task = 20
-arms.builtin = {{ tasks = ["{task}"], essays_a_task = {count}, candidates = 1, may_fail = true }}
+arms.plain = {{ tasks = ["{task}"], essays_a_task = {count}, candidates = 1, may_fail = true }}
 """
 
 
@@ -41,6 +42,15 @@ def stand_ins(corpus: Corpus, count: int) -> Sequence[Essay]:
 
 def essays(corpus: Corpus, count: int, path: Path) -> None:
     path.write_text("".join(json_line(essay) + "\n" for essay in stand_ins(corpus, count)), "utf-8")
+
+
+def shards(corpus: Corpus, count: int, path: Path) -> None:
+    """A folder with the two halves of a job."""
+    path.mkdir()
+    for start, stop in ((0, count // 2), (count // 2, count)):
+        essays(corpus, stop - start, file := path / f"{start}.jsonl")
+        note = ShardNote(job="timing", total=count, start=start, stop=stop, failures=[], sha256=file_digest(file))
+        note.save_beside(file)
 
 
 def table(corpus: Corpus, count: int, path: Path) -> None:
@@ -69,7 +79,7 @@ def recipe(corpus: Corpus, count: int, path: Path) -> None:
     path.write_text(RECIPE.format(corpus=path.with_suffix(""), task=next(iter(corpus.tasks)), count=count), "utf-8")
 
 
-MAKERS = {"essays.jsonl": essays, "table.csv": table, "corpus": smaller_corpus}
+MAKERS = {"essays.jsonl": essays, "table.csv": table, "corpus": smaller_corpus, "shards": shards}
 MAKERS |= {"packet": filled_packet, "recipe.toml": recipe}
 
 

@@ -37,6 +37,9 @@ def cases(inputs: Inputs, quick: bool) -> list[Case]:
     def packet(count: int) -> list[Path]:
         return [file("packet", count, LONG) / name for name in ("packet-key.json", "packet-scores.csv")]
 
+    def shards(count: int) -> list[list[Path]]:
+        return [sorted(file("shards", count).glob("*.jsonl"))]
+
     def write(count: int) -> Call:
         return Call("write", [], {"task": task, "seed": SEED} | ({"class_size": count} if count > 1 else {}))
 
@@ -48,7 +51,8 @@ def cases(inputs: Inputs, quick: bool) -> list[Case]:
     grpo = {"start": "builtin", "generations": 2, "accumulation": 1}
     rows = [
         ("tasks", (8,), (8,), lambda n: Call("tasks")),
-        (f"{task} essays", (1, 10), (1, 2), write),
+        (f"{task} essays", (1, 8), (1, 2), write),
+        ("essays", (1000, 10_000), (10,), lambda n: Call("merge", shards(n), {}, "out.jsonl")),
         ("essays", (1, 10_000), (1, 10), lambda n: Call("score", essays(n), {}, "out.csv")),
         ("rows", (1000, 10_000), (100,), lambda n: Call("import table", [file("table.csv", n, LONG)], columns, "out")),
         (f"{LONG} essays", (10, 100), (2,), lambda n: Call("revise", essays(n, LONG), revise, "out.jsonl")),
@@ -56,10 +60,10 @@ def cases(inputs: Inputs, quick: bool) -> list[Case]:
         ("essays, 3 raters", (12, 120), (4,), lambda n: Call("mark", packet(n))),
         (f"{LONG} essays", (20, 200), (12,), lambda n: Call("audit", [], audit | {"essays": essays(n, LONG)[0]}, "o")),
         (f"{SHORT} essays in the corpus", (80, 800), (60,), lambda n: Call("augment", corpus(n), {}, "out")),
-        (f"{SHORT} essays", (30, 300), (25,), lambda n: Call("evaluate", essays(n, SHORT), evaluate, "out")),
+        (f"{SHORT} essays", (25, 250), (25,), lambda n: Call("evaluate", essays(n, SHORT), evaluate, "out")),
         (f"{LONG} essays in the corpus", (170, 1700), (100,), lambda n: Call("train scorer", corpus(n, LONG), {}, "o")),
-        (f"{SHORT} essays", (3, 30), (2,), lambda n: Call("train sft", corpus(200), sft | {"sample": n}, "out")),
-        ("steps of 2 essays", (1, 5), (1,), lambda n: Call("train grpo", corpus(200), grpo | {"max_steps": n}, "out")),
+        (f"{SHORT} essays", (2, 20), (2,), lambda n: Call("train sft", corpus(200), sft | {"sample": n}, "out")),
+        ("steps of 2 essays", (1, 3), (1,), lambda n: Call("train grpo", corpus(200), grpo | {"max_steps": n}, "out")),
         (f"{SHORT} essays", (2, 20), (2,), lambda n: Call("run", [file("recipe.toml", n, SHORT)], {}, "out")),
     ]
     if data := os.environ.get("SWIM_DATA"):
