@@ -356,6 +356,7 @@ def test_a_full_disk_loses_neither_the_old_file_nor_the_work(cli, command, unbro
         while_saving = cli(*command)
     for result in (while_writing, while_saving):
         assert result.returncode == 2 and "no room" in result.stderr and "are kept" in result.stderr
+    assert f"no room for {out}. " in while_saving.stderr
     gc.collect()  # what was left open would complain now
     assert out.read_text() == "old"
     assert f"Resuming after {ESSAYS} of" in cli(*command).stderr

@@ -34,13 +34,17 @@ def check_output(path: Path, overwrite: bool, count: int = 0) -> None:
 def save_essays(essays: Iterable[Essay], path: Path, traits: Mapping[str, Sequence[str]], overwrite: bool) -> None:
     """Stream essays to a file that appears only when whole. `traits` names the columns of each kind of profile."""
     with staged(path, overwrite=overwrite) as scratch:
-        if path.suffix.lower() == ".jsonl":
-            with scratch.open("w", encoding="utf-8", newline="\n") as file:
-                file.writelines(json_line(essay) + "\n" for essay in essays)
-        else:
-            levels = [f"{kind}_{trait}" for kind, names in traits.items() for trait in names]
-            columns = ["id", "task", "text", *levels, *_DETAILS]
-            write_table(scratch, columns, ([cells.get(name) for name in columns] for cells in map(_cells, essays)))
+        stream_essays(essays, scratch, traits)
+
+
+def stream_essays(essays: Iterable[Essay], path: Path, traits: Mapping[str, Sequence[str]]) -> None:
+    if path.suffix.lower() == ".jsonl":
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(json_line(essay) + "\n" for essay in essays)
+    else:
+        levels = [f"{kind}_{trait}" for kind, names in traits.items() for trait in names]
+        columns = ["id", "task", "text", *levels, *_DETAILS]
+        write_table(path, columns, ([cells.get(name) for name in columns] for cells in map(_cells, essays)))
 
 
 def json_line(essay: Essay) -> str:

@@ -9,7 +9,7 @@ from swim.api.writing.job import WritingJob
 from swim.api.writing.kept import same_writer, source_digests
 from swim.errors import SwimError, require_extra
 from swim.essay import Essay
-from swim.essay_files import check_output, save_essays
+from swim.essay_files import check_output, stream_essays
 from swim.storage import job_digest, staged
 from swim.writing.loop import WritingFailed
 from swim.writing.shard_files import ShardNote, file_digest
@@ -53,7 +53,7 @@ def save(
     hosted = job.writer.options.hosted
     with held(out) as folder, job.running() if hosted else _kept_in(folder, job, overwrite, ray) as essays:
         with staged(out, overwrite=overwrite, within=folder) as scratch:
-            save_essays(until_stopped(essays), scratch, {"target": job.traits, "measured": job.traits}, overwrite=False)
+            stream_essays(until_stopped(essays), scratch, {"target": job.traits, "measured": job.traits})
             if job.is_shard:  # first, so that no kill leaves a shard without its note
                 _shard_note(job, scratch, stops[0].failures if stops else []).save_beside(out)
         if stops:
