@@ -4,7 +4,8 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from swim.models.fitting import UNTAUGHT, model_inputs, padded
+from swim.models.fit_settings import UNTAUGHT
+from swim.models.fitting import model_inputs, padded
 from swim.training import cpu
 
 

@@ -5,17 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from safetensors.numpy import load_file
 from support.models import tiny_model
 from tokenizers import Tokenizer
 
-import swim
 from swim.models import onnx_engine
 from swim.models.decoding import Draft, Vocabulary
 from swim.models.onnx_cache import converted
 from swim.models.pacing import Pacer
 from swim.models.protocol import Request, Sampling
-from swim.models.weights import ADAPTER_FILE
 from swim.writing.card import WriterCard
 from swim.writing.writers import trained_model
 
@@ -46,15 +43,11 @@ def largest_gap(model, draft):
     return max(np.abs(row[best] - logits).max() for row, (best, logits) in zip(exact, draft.seen, strict=True))
 
 
-def int8_engine(writer):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CUDA_VISIBLE_DEVICES", "")
-        return trained_model(writer, WriterCard.load(writer))
-
-
 @pytest.fixture(scope="module")
 def engine(tiny_writer):
-    return int8_engine(tiny_writer)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUDA_VISIBLE_DEVICES", "")
+        return trained_model(tiny_writer, WriterCard.load(tiny_writer))
 
 
 def test_int8_gives_the_chances_that_torch_does_with_the_adapter(engine, tiny_writer, tiny_llama):
@@ -67,33 +60,6 @@ def test_int8_gives_the_chances_that_torch_does_with_the_adapter(engine, tiny_wr
     assert largest_gap(model, draft) < 0.3
     with model.disable_adapter():
         assert largest_gap(model, draft) > 1
-
-
-@pytest.fixture(scope="module")
-def pruned(corpus_folder, tiny_writer, tmp_path_factory):
-    """With one of its four groups of heads left, so that a whole layer has none."""
-    out = tmp_path_factory.mktemp("pruned") / "writer"
-    return swim.train_sft(corpus_folder, out=out, start=str(tiny_writer), prune=0.75, max_steps=12, calibration_words=0)
-
-
-def test_a_pruned_writer_runs_on_fewer_heads_and_means_the_same_in_both_engines(pruned, tiny_llama):
-    from swim.models.torch_weights import loaded_model, merged_model, with_adapter
-
-    engine = int8_engine(pruned)
-    assert list(engine.shape["caches"].values()) == [1, 1]
-    draft = Watched(request(1), engine.vocabulary)
-    engine.complete([draft], lambda: None)
-    for model in (merged_model(tiny_llama, pruned), with_adapter(loaded_model(tiny_llama), pruned)):
-        assert largest_gap(model, draft) < 0.3
-
-
-def test_heads_stay_pruned_through_more_training(pruned, corpus_folder, tmp_path):
-    def pruned_inputs(folder):
-        matrices = load_file(folder / ADAPTER_FILE)
-        return {name: matrix.any(0).tolist() for name, matrix in matrices.items() if "lora_A" in name}
-
-    swim.train_sft(corpus_folder, out=tmp_path / "more", start=str(pruned), max_steps=2, calibration_words=0)
-    assert pruned_inputs(tmp_path / "more") == pruned_inputs(pruned)
 
 
 def test_a_draft_does_not_depend_on_its_neighbours_or_its_slot(engine, monkeypatch):

@@ -18,7 +18,7 @@ from swim.scoring.kinds import load_scorer
 from swim.writing import card
 
 
-@pytest.fixture(scope="module", params=[1, 2, 3])
+@pytest.fixture(scope="module", params=[1, 2])
 def saved(request, tmp_path_factory):
     return unpacked(request.param, tmp_path_factory.mktemp("saved"))
 

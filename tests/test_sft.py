@@ -12,7 +12,7 @@ from support.models import tiny_model, tiny_tokenizer
 import swim
 from swim.essay import Essay
 from swim.models import diction
-from swim.models.fitting import UNTAUGHT
+from swim.models.fit_settings import UNTAUGHT
 from swim.models.pacing import Pacer
 from swim.text.restore import restore
 from swim.training import sft

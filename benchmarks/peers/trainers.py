@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 import torch
 from datasets import Dataset
-from peft import LoraConfig, get_peft_model
+from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import AutoModelForCausalLM, AutoTokenizer, TrainerCallback
 from transformers.trainer import DEFAULT_CALLBACKS
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
@@ -21,7 +21,7 @@ from swim import builtin
 from swim.corpus.store import Corpus
 from swim.models.hub import model_folder
 from swim.models.pacing import Pacer
-from swim.models.torch_weights import compute_type, has_bf16, with_adapter
+from swim.models.torch_weights import compute_type, has_bf16
 from swim.study.arms import sampled
 from swim.training.examples import natural_essays, paced_example
 from swim.writing.card import WriterCard
@@ -171,7 +171,7 @@ def _ending_at(lengths, end):
 def trl_grpo(written, steps, prompts_a_step, checkpointing):
     """Its reward costs nothing, where the paper's runs ArTS."""
     tokenizer, size = _tokenizer(), _GRPO["generations"]
-    model = with_adapter(_base(), builtin.WRITER, trainable=True)
+    model = PeftModel.from_pretrained(_base(), builtin.WRITER, is_trainable=True)
     rows = Dataset.from_dict({"prompt": [tokenizer.decode(ids) for ids, _ in written[::size]]})
     lengths = iter(torch.tensor([length for _, length in written]).split(size * prompts_a_step))
     generate, seen = model.generate, []

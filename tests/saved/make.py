@@ -75,10 +75,8 @@ def main(folder):
         scores[kind] = [vars(score) for score in scorer.score(TASK, [essay.text for essay in tested])]
     Path("scores.json").write_text(json.dumps(scores) + "\n", "utf-8")
 
-    swim.train_sft("corpus", out="whole", base=BASE, max_steps=40, learning_rate=0.004, accumulation=1, rank=4)
-    swim.train_sft("corpus", out="writer", start="whole", prune=0.5, max_steps=60, learning_rate=0.004, accumulation=1)
-    shutil.rmtree("whole")
-    rewrite(Path("writer/writer.json"), lambda card: card | {"base": BASE, "training": card["training"][:1]})
+    swim.train_sft("corpus", out="writer", base=BASE, max_steps=40, learning_rate=0.004, accumulation=1, rank=4)
+    rewrite(Path("writer/writer.json"), lambda card: card | {"base": BASE})
     rewrite(Path("writer/adapter_config.json"), lambda config: config | {"base_model_name_or_path": BASE})
     rewrite(Path("writer/slips.json"), shortened)
 

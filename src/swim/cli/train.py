@@ -72,7 +72,6 @@ def sft(
     batch_essays: Annotated[int | None, Option(help="The most essays in a batch.")] = None,
     batch_tokens: Annotated[int | None, Option(help="The most tokens in a batch. A GPU wants thousands.")] = None,
     accumulation: Annotated[int | None, Option(help="Batches in a step.")] = None,
-    prune: Annotated[float | None, Option(help="With --from, the share of attention heads to take out.")] = None,
     max_tokens: Annotated[int | None, Option(help="Refuse essays longer than this, prompt included.")] = None,
     sample: Annotated[int | None, Option(help="Tune the model on only so many of the essays.")] = None,
     practice: Annotated[Path | None, Option(help="A table of essays on other tasks, to learn from too.")] = None,

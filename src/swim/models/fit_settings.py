@@ -4,6 +4,9 @@ from pydantic import Field
 
 from swim.settings import Settings
 
+UNTAUGHT = -100
+"""The label of a token that is read, and not learned."""
+
 
 class FitSettings(Settings):
     epochs: float = Field(1, gt=0)

@@ -19,7 +19,6 @@ from swim.processes import process_count
 from swim.progress import say
 from swim.storage import CHECKPOINTS
 
-UNTAUGHT = -100
 PAD_TO_MULTIPLE = 16  # few distinct shapes, so that matrix kernels are reused
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 

@@ -1,6 +1,7 @@
 """A model's files, from a folder or from the Hugging Face hub."""
 
 import json
+import os
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 from swim.errors import SwimError
 from swim.progress import say
 from swim.storage import is_intact, needing_room
+
+# On a GPU, transformers would fetch and run kernels from the hub at each start, and so fail offline.
+os.environ.setdefault("USE_HUB_KERNELS", "0")
 
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 _OTHER_FORMATS = ["onnx/*", "openvino/*", "runs/*"]

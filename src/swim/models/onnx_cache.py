@@ -16,7 +16,7 @@ from swim.models.weights import ADAPTER_FILE, MergedWeights
 from swim.progress import progress, say
 from swim.storage import cache_folder, reading_saved, staged, write_json
 
-_GRAPH_VERSION = 4
+_GRAPH_VERSION = 5
 _CHECKSUMS = "checksums.json"
 _CHUNK_BYTES = 1 << 20
 

@@ -66,12 +66,12 @@ class _Batch:
 
     def __init__(self, engine: OnnxEngine, session: Any, waiting: deque[Draft]) -> None:
         self.engine, self.session, self.waiting, self.room = engine, session, waiting, waiting[0].room
-        groups, width = engine.shape["caches"].values(), engine.shape["width"]
-        fitting = _CACHE_BYTES_A_CORE // (sum(groups) * self.room * width)
+        layers, groups, width = len(engine.shape["caches"]), engine.shape["groups"], engine.shape["width"]
+        fitting = _CACHE_BYTES_A_CORE // (layers * groups * self.room * width)
         self.slots = max(1, min(fitting, _MAX_BATCH, len(waiting)))
-        self.cache = [np.zeros((self.slots, count, self.room, width), np.int8) for count in groups]
+        self.cache = np.zeros((layers, self.slots, groups, self.room, width), np.int8)
         self.rows: list[Draft] = []
-        self.read: dict[tuple[int, ...], list[NDArray[np.int8]]] = {}
+        self.read: dict[tuple[int, ...], NDArray[np.int8]] = {}
 
     def run(self, advance: Advance, beat: Advance, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -98,12 +98,10 @@ class _Batch:
         binding = self._bind(slice(slot, slot + 1))
         for tokens in (tuple(row.context), tuple(row.prompt[:-1])):
             if tokens in self.read:
-                self.read[tokens] = self.read.pop(tokens)
-                for layer, kept in zip(self.cache, self.read[tokens], strict=True):
-                    layer[slot, :, : len(tokens)] = kept
+                self.read[tokens] = self.cache[:, slot, :, : len(tokens)] = self.read.pop(tokens)
             elif len(tokens) > done:
                 self._forward(binding, [tokens[done:]], [len(tokens) - 1])
-                self.read[tokens] = [layer[slot, :, : len(tokens)].copy() for layer in self.cache]
+                self.read[tokens] = self.cache[:, slot, :, : len(tokens)].copy()
             done = len(tokens)
         self.read = dict(list(self.read.items())[-4:])
         self.rows.append(row)

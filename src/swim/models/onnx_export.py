@@ -1,8 +1,7 @@
 """Convert a Llama-type model to an int8 ONNX graph that updates its attention cache in place."""
 
 import json
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,47 +19,32 @@ _TRIAL_TOKENS, _COMMON_TOKENS = 96, 8000
 _HEADROOM = 1.6
 
 
-@dataclass(frozen=True)
-class _Attention:
-    """One layer's attention in the graph, with the constants that scale what goes into its cache and what comes out."""
-
-    node: onnx.NodeProto
-    groups: int
-    before: str
-    after: str
-
-    @property
-    def caches(self) -> list[str]:
-        return list(self.node.input[3:5])
-
-
 def export(weights: MergedWeights, folder: Path, advance: Callable[[], None] = lambda: None) -> None:
     """Write `model.onnx`, `embeddings.npy` and `shape.json`. Calls `advance` after each layer."""
     config = weights.config
-    width = config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
+    heads, groups = config["num_attention_heads"], config["num_key_value_heads"]
+    width = config.get("head_dim") or config["hidden_size"] // heads
     epsilon = config["rms_norm_eps"]
     graph, state = Graph(), "embedded"
     rotary = [graph.constant(table) for table in _rotary_tables(config, width)]
-    attentions: list[_Attention] = []
+    caches, scalings = [], []
     for index in range(config["num_hidden_layers"]):
-        layer = f"model.layers.{index}"
-        packed, output, groups = _unpruned_attention(weights, layer)
-        if groups:
-            normed = graph.norm(state, weights[f"{layer}.input_layernorm"], epsilon)
-            before, after = (graph.constant(np.ones(size, np.float32)) for size in (len(packed), output.shape[1]))
-            source = graph.add("Mul", [graph.linear(normed, packed), before])
-            names = [f"keys{index}", f"values{index}"]
-            attended = graph.add(
-                "GroupQueryAttention",
-                [source, "", "", *names, "last_positions", "longest", *rotary],
-                [f"attended{index}", *(f"new_{name}" for name in names)],
-                domain=CONTRIB,
-                num_heads=output.shape[1] // width,
-                kv_num_heads=groups,
-                do_rotary=1,
-            )
-            attentions.append(_Attention(graph.nodes[-1], groups, before, after))
-            state = graph.add("Add", [state, graph.linear(graph.add("Mul", [attended, after]), output)])
+        layer, cache = f"model.layers.{index}", [f"keys{index}", f"values{index}"]
+        caches += cache
+        normed = graph.norm(state, weights[f"{layer}.input_layernorm"], epsilon)
+        packed = graph.linear(normed, np.concatenate([weights[f"{layer}.self_attn.{part}_proj"] for part in "qkv"]))
+        scalings.append([graph.constant(np.ones(1, np.float32)) for _ in range(2)])
+        attended = graph.add(
+            "GroupQueryAttention",
+            [graph.add("Mul", [packed, scalings[-1][0]]), "", "", *cache, "last_positions", "longest", *rotary],
+            [f"attended{index}", *(f"new_{name}" for name in cache)],
+            domain=CONTRIB,
+            num_heads=heads,
+            kv_num_heads=groups,
+            do_rotary=1,
+        )
+        attended = graph.add("Mul", [attended, scalings[-1][1]])
+        state = graph.add("Add", [state, graph.linear(attended, weights[f"{layer}.self_attn.o_proj"])])
         normed = graph.norm(state, weights[f"{layer}.post_attention_layernorm"], epsilon)
         gate = graph.linear(normed, weights[f"{layer}.mlp.gate_proj"])
         gate = graph.add("QuickGelu", [gate], domain=CONTRIB, alpha=1.0)  # with alpha 1, this is SiLU
@@ -75,29 +59,16 @@ def export(weights: MergedWeights, folder: Path, advance: Callable[[], None] = l
     graph.add("TopK", [logits, graph.constant(np.array([min(TOP_K, len(embeddings))]))], ["logits", "candidates"])
 
     trial = embeddings[np.random.default_rng(0).integers(min(len(embeddings), _COMMON_TOKENS), size=_TRIAL_TOKENS)]
-    caches = {name: attention.groups for attention in attentions for name in attention.caches}
-    _shrink_caches(graph, attentions, caches, trial[: config["max_position_embeddings"]], width)
+    _shrink_caches(graph, caches, scalings, trial[: config["max_position_embeddings"]], groups, width)
     model = _model(graph, caches, TensorProto.INT8)
     folder.mkdir(parents=True, exist_ok=True)
     onnx.save(model, folder / "model.onnx", save_as_external_data=True, location="weights.bin")
     np.save(folder / "embeddings.npy", embeddings.astype(np.float16))
-    shape = {"caches": caches, "width": width, "window": config["max_position_embeddings"]}
+    shape = {"caches": caches, "groups": groups, "width": width, "window": config["max_position_embeddings"]}
     (folder / "shape.json").write_text(json.dumps(shape), "utf-8")
 
 
-def _unpruned_attention(weights: MergedWeights, layer: str) -> tuple[NDArray[np.float32], NDArray[np.float32], int]:
-    """The weights for queries, keys and values in one, those for the output, and how many groups of heads are left."""
-    groups, output = weights.config["num_key_value_heads"], weights[f"{layer}.self_attn.o_proj"]
-    kept = output.any(0).reshape(groups, -1).any(1)
-
-    def left(rows: NDArray[np.float32]) -> NDArray[np.float32]:
-        return rows[kept.repeat(len(rows) // groups)]
-
-    packed = np.concatenate([left(weights[f"{layer}.self_attn.{part}_proj"]) for part in "qkv"])
-    return packed, left(output.T).T, int(kept.sum())
-
-
-def _model(graph: Graph, caches: Collection[str], cache_type: int) -> onnx.ModelProto:
+def _model(graph: Graph, caches: list[str], cache_type: int) -> onnx.ModelProto:
     def typed(kind: int, *names: str) -> list[onnx.ValueInfoProto]:
         return [helper.make_tensor_value_info(name, kind, None) for name in names]
 
@@ -109,26 +80,27 @@ def _model(graph: Graph, caches: Collection[str], cache_type: int) -> onnx.Model
 
 
 def _shrink_caches(
-    graph: Graph, attentions: list[_Attention], caches: Mapping[str, int], trial: NDArray[np.float32], width: int
+    graph: Graph, caches: list[str], scalings: list[list[str]], trial: NDArray[np.float32], groups: int, width: int
 ) -> None:
     """Keep keys and values in int8, each channel scaled by how large it grows on some common tokens.
 
-    The scales are applied around the attention, whose kernel is faster without any.
+    The attention kernel is faster without scales of its own, so `scalings` name constants that apply them around it.
     """
     session = open_session(_model(graph, caches, TensorProto.FLOAT).SerializeToString())
-    inputs = {name: np.zeros((1, groups, 0, width), np.float32) for name, groups in caches.items()}
+    inputs = dict.fromkeys(caches, np.zeros((1, groups, 0, width), np.float32))
     sizes = {"last_positions": np.array([len(trial) - 1], np.int32), "longest": np.array(len(trial), np.int32)}
     seen = session.run([f"new_{name}" for name in caches], inputs | sizes | {"embedded": trial[None]})
+    attentions = [node for node in graph.nodes if node.op_type == "GroupQueryAttention"]
     one = graph.constant(np.ones(1, np.float32))
-    for attention, keys, values in zip(attentions, seen[::2], seen[1::2], strict=True):
+    for node, (before, after), keys, values in zip(attentions, scalings, seen[::2], seen[1::2], strict=True):
         keys = np.hypot(keys, np.roll(keys, width // 2, -1))  # later positions turn one channel into its partner
         keys, values = (np.abs(part[0]).max(1) * _HEADROOM / 127 + 1e-9 for part in (keys, values))
-        sharing = helper.get_node_attr_value(attention.node, "num_heads") // attention.groups
-        graph.change(attention.before, np.concatenate([keys.repeat(sharing, 0), 1 / keys, 1 / values]).ravel())
-        graph.change(attention.after, values.repeat(sharing, 0).ravel())
-        attention.node.input.extend(["", "", "", one, one])
+        sharing = helper.get_node_attr_value(node, "num_heads") // groups
+        graph.change(before, np.concatenate([keys.repeat(sharing, 0), 1 / keys, 1 / values]).ravel())
+        graph.change(after, values.repeat(sharing, 0).ravel())
+        node.input.extend(["", "", "", one, one])
         settings = {"k_quant_type": "PER_TENSOR", "v_quant_type": "PER_TENSOR", "kv_cache_bit_width": 8}
-        attention.node.attribute.extend(helper.make_attribute(name, value) for name, value in settings.items())
+        node.attribute.extend(helper.make_attribute(name, value) for name, value in settings.items())
 
 
 def _rotary_tables(config: Mapping[str, Any], width: int) -> list[NDArray[np.float32]]:

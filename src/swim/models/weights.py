@@ -1,7 +1,4 @@
-"""A base model's weights with a LoRA adapter merged in, read without torch.
-
-An adapter marks an input of a module as pruned with a column of zeros in its A matrix.
-"""
+"""A base model's weights with a LoRA adapter merged in, read without torch."""
 
 import json
 from pathlib import Path
@@ -38,5 +35,4 @@ class MergedWeights:
         down, up = (self._lora.get(_lora_key(module, side)) for side in "AB")
         if down is not None and up is not None:
             weight += self._scale * (up.astype(float) @ down.astype(float))  # exact, however many threads share it
-            weight[:, ~down.any(0)] = 0  # pruned
         return weight

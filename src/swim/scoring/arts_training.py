@@ -7,7 +7,8 @@ import torch
 from transformers import AutoConfig, AutoTokenizer, Trainer, TrainingArguments, set_seed
 
 from swim.errors import SwimError
-from swim.models.fitting import UNTAUGHT, batches_by_length, model_inputs, padded, run_to_the_end, trainer_arguments
+from swim.models.fit_settings import UNTAUGHT
+from swim.models.fitting import batches_by_length, model_inputs, padded, run_to_the_end, trainer_arguments
 from swim.models.hub import model_folder
 from swim.progress import say
 from swim.scoring.arts import cut_notice, encode, load_t5

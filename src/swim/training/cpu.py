@@ -7,7 +7,8 @@ from typing import Any
 import torch
 from transformers import AttentionInterface
 
-from swim.models.fitting import PAD_TO_MULTIPLE, UNTAUGHT
+from swim.models.fit_settings import UNTAUGHT
+from swim.models.fitting import PAD_TO_MULTIPLE
 from swim.models.fixed_steps import is_plain
 
 BLOCK_ATTENTION = "swim_blocks"

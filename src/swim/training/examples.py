@@ -9,7 +9,7 @@ from swim.corpus.store import by_task
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.models.chat import chat_text
-from swim.models.fitting import UNTAUGHT
+from swim.models.fit_settings import UNTAUGHT
 from swim.models.pacing import CUE_COUNT, Pacer
 from swim.task import ENGLISH, Task
 from swim.text.restore import Restored, restore

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from peft import PeftModel
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer
 
@@ -17,7 +18,6 @@ from swim.models.fitting import run_to_the_end
 from swim.models.hub import model_folder
 from swim.models.onnx_cache import convertible
 from swim.models.pacing import Pacer
-from swim.models.torch_weights import with_adapter
 from swim.models.weights import ADAPTER_FILE
 from swim.progress import say
 from swim.provenance import Provenance, fingerprint
@@ -111,7 +111,7 @@ def train_grpo(corpus_folder: Path, fold: int, start: str | Path, out: Path, set
         longest = _checked_room(prompts, vocabulary, settings.max_prompt_tokens)
         lean = cpu.suits(AutoConfig.from_pretrained(source)) and convertible(card.architecture) and not settings.nf4
         rollouts = (Int8Rollouts if lean else PacedRollouts if card.cues else Rollouts)(prompts, vocabulary, source)
-        model = with_adapter(load_base(source, settings.nf4, lean), folder, trainable=True)
+        model = PeftModel.from_pretrained(load_base(source, settings.nf4, lean), folder, is_trainable=True)
         arguments = grpo_arguments(settings, out, needs_recomputing(model.config, settings.generations * longest))
         trainer = grpo_trainer(model, tokenizer, rollouts, ParReward(writer.scorer), arguments, lean)
         run_to_the_end(trainer)

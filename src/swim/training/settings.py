@@ -61,8 +61,6 @@ class SftSettings(_WriterSettings):
     """Tune the model on only so many of the training essays, drawn at random. Plan and slips learn from all."""
     practice: Path | None = None
     """A table of essays on other tasks to learn from too, which keeps a writer able to follow a new task."""
-    prune: float = Field(0, ge=0, le=0.9)
-    """The share of the start's attention heads to take out, for a writer that is faster on a CPU."""
     calibration_words: int = Field(100_000, ge=0)
     """The most words of sample drafts to fit the writer's diction on. 0 fits none."""
 
@@ -73,8 +71,6 @@ class SftSettings(_WriterSettings):
     def check_machine(self) -> None:
         if self.start and (fixed := list(self.model_dump(include=_KEPT_FROM_A_START, exclude_defaults=True))):
             raise SwimError(f"The writer that training starts from already has its {fixed[0]}. Leave that setting out.")
-        if self.prune and not self.start:
-            raise SwimError("Pruning learns from a whole writer. Train one first, and name it with --from.")
         if self.holistic and not self.strategy:
             raise SwimError("The holistic mode is a form of the paper's prompts. Give --strategy ctp or srlp too.")
         if self.practice and self.strategy:

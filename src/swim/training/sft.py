@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-from peft import LoraConfig, get_peft_model
+from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import AutoConfig, AutoTokenizer, set_seed
 from trl import SFTConfig, SFTTrainer
 
@@ -18,11 +18,10 @@ from swim.corpus.store import Corpus
 from swim.errors import SwimError
 from swim.essay import Essay
 from swim.models.chat import chat_tokenizer
-from swim.models.fitting import UNTAUGHT, batches_by_length, model_inputs, padded, run_to_the_end, trainer_arguments
+from swim.models.fit_settings import UNTAUGHT
+from swim.models.fitting import batches_by_length, model_inputs, padded, run_to_the_end, trainer_arguments
 from swim.models.hub import model_folder
-from swim.models.onnx_cache import convertible
 from swim.models.pacing import Pacer
-from swim.models.torch_weights import merged_model, with_adapter
 from swim.progress import say
 from swim.provenance import Provenance
 from swim.storage import resumable_folder
@@ -33,7 +32,6 @@ from swim.training.adapters import load_base, needs_recomputing, save_adapter, t
 from swim.training.calibration import Natural, calibrate
 from swim.training.examples import Example, chat_example, natural_essays, paced_example, spare_tokens
 from swim.training.practice import read_practice
-from swim.training.pruning import PruningTrainer
 from swim.training.settings import SftSettings
 from swim.writing.brief import Brief
 from swim.writing.card import WriterCard, writer_folder
@@ -60,7 +58,7 @@ def _collate(rows: Sequence[dict[str, list[list[int]]]]) -> dict[str, torch.Tens
 
 def _with_adapter(base: Any, settings: SftSettings) -> Any:
     if settings.start:
-        return with_adapter(base, writer_folder(settings.start), trainable=True)
+        return PeftModel.from_pretrained(base, writer_folder(settings.start), is_trainable=True)
     lora = LoraConfig(
         r=settings.rank,
         lora_alpha=settings.alpha,
@@ -83,11 +81,8 @@ def _trainer(examples: Sequence[Example], source: Path, tokenizer: Any, settings
         max_length=None,
         dataset_kwargs={"skip_prepare_dataset": True},
     )
-    kind: Any = _CpuTrainer if lean else SFTTrainer
-    if settings.prune and settings.start:
-        kind = partial(PruningTrainer, merged_model(source, writer_folder(settings.start)), settings.prune)
     with tuned_for_training(model):
-        return kind(
+        return (_CpuTrainer if lean else SFTTrainer)(
             model=model,
             args=arguments,
             train_dataset=Dataset.from_list(rows),
@@ -156,8 +151,6 @@ def train_sft(corpus: Corpus, fold: int, out: Path, settings: SftSettings) -> No
     learned_from = Provenance.of(corpus.name, fold, "train", essays)
     practice = read_practice(settings.practice) if settings.practice else []
     start = WriterCard.load(writer_folder(settings.start)) if settings.start else None
-    if start and settings.prune and not convertible(start.architecture):
-        raise SwimError("Pruning speeds up only the int8 engine, which cannot run this writer. Leave out --prune.")
     if start:
         settings = settings.model_copy(update={"base": start.base, **(start.prompting or {})})
         learned_from = replace(learned_from, essays=learned_from.essays | start.learned_from.essays)

@@ -9,7 +9,7 @@ from swim.provenance import Provenance
 from swim.storage import read_manifest, write_manifest
 from swim.task import Task
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 2
 BUILTIN_NAME = "builtin"
 
 
