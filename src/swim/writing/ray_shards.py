@@ -75,10 +75,12 @@ def _in_order(shards: list[dict[str, int]]) -> Any:
     import ray.data
 
     logging.getLogger("ray.data").setLevel(logging.ERROR)
-    dataset = ray.data.from_items(shards, override_num_blocks=len(shards))
+    dataset = ray.data.from_items(shards, override_num_blocks=1)
     settings = dataset.context
     settings.execution_options.preserve_order = True
     settings.execution_no_progress_timeout_s = -1  # a shard of long essays may take hours
     settings.issue_detectors_config.detectors = []
     settings.enable_progress_bars = settings.print_on_execution_start = False
-    return dataset
+    # A worker takes a block at a time. Cut as they are needed, as making 50,000 blocks ahead takes minutes.
+    settings.target_max_block_size = 1
+    return dataset.map_batches(lambda shard: shard, batch_size=1, num_cpus=0)
