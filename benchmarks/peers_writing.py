@@ -97,8 +97,8 @@ def _many_essays(both: Comparison) -> Table:
     print(
         f"\nEach peer gets swim's prompts and the lengths of its essays ({ours.tokens:,} tokens), and is credited with "
         f"their {ours.words:,} words. swim also plans, slips and scores. CTranslate2 wrote every second batch. "
-        "transformers read every prompt, and was timed in the middle of each batch; where bf16 is emulated, it was "
-        "spared the prompts.\n"
+        "transformers read every prompt, and counts at its fastest step in the middle of each batch; where bf16 is "
+        "emulated, it was spared the prompts.\n"
     )
     return table
 

@@ -11,7 +11,7 @@ _BATCH = 16
 
 
 def write_all(folder, jobs, precision, steps, prompt_limit):
-    """Each batch reads its prompts, and takes so many `steps` from the middle of its essays to find its mean pace."""
+    """Each batch reads its prompts, and takes so many `steps` from the middle of its essays to find its pace."""
     model = AutoModelForCausalLM.from_pretrained(folder, dtype=getattr(torch, precision))
     jobs, left = sorted(jobs, key=lambda job: job["tokens"]), 0
     for start in range(0, len(jobs), _BATCH):
@@ -25,12 +25,12 @@ def write_all(folder, jobs, precision, steps, prompt_limit):
 
 
 def _pace(model, texts, steps):
-    """Seconds a step after these texts. What the cache holds has no bearing on the time."""
+    """Seconds for the fastest step after these texts. What the cache holds has no bearing on the time."""
     config, cache = model.config, DynamicCache(config=model.config)
     held = torch.randn(len(texts), config.num_key_value_heads, max(map(len, texts)) - 1, config.head_dim)
     for layer in range(config.num_hidden_layers):
         cache.update(held.to(model.dtype), held.to(model.dtype), layer)
-    return torch.tensor(_step_times(model, texts, steps + 1, cache), dtype=torch.float64).diff().median().item()
+    return torch.tensor(_step_times(model, texts, steps + 1, cache), dtype=torch.float64).diff().min().item()
 
 
 def _step_times(model, texts, steps, cache=None):
