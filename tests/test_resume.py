@@ -19,6 +19,7 @@ import swim
 from swim.api.writing import WritingJob
 from swim.api.writing.kept import same_writer, source_digests
 from swim.essay_files import read_essays
+from swim.study import arms
 from swim.writing import ray_shards, unfinished
 from swim.writing.loop import Failure
 
@@ -117,6 +118,21 @@ def test_a_killed_run_resumes_to_the_same_essays(cli, command, unbroken, tmp_pat
     assert (result.returncode, f"Resuming after {kept} of {ESSAYS}" in result.stderr) == (0, bool(kept))
     assert essays_in(out) == unbroken(essays_in(out)[0].seed)
     assert names(tmp_path) == [out.name]
+
+
+def test_a_killed_study_resumes_to_the_same_essays(cli, saved, corpus_folder, tmp_path, monkeypatch):
+    arm = f'model = "{(saved / "writer").as_posix()}"\ntasks = ["{TASK}"]\nessays_a_task = 6\ncandidates = 1'
+    (tmp_path / "recipe.toml").write_text(f"[arms.a]\n{arm}\n")
+    study = ["run", "recipe.toml", "--corpus", corpus_folder, "--stage", "arms/a", "--out"]
+    monkeypatch.setattr(arms, "_PART_ESSAYS", 2)
+    doomed = f"from swim.study import arms; arms._PART_ESSAYS = 2{DOOMED}"
+    killed = subprocess.run([sys.executable, "-c", doomed, arms.__name__, "write_for", "3", *study, "b"], check=False)
+    assert killed.returncode in (9, -9)
+    monkeypatch.setattr(arms, "write_for", written := Mock(wraps=arms.write_for))
+    assert (cli(*study, "b").returncode, written.call_count) == (0, 1)
+    assert cli(*study, "whole").returncode == 0
+    resumed, whole = (essays_in(tmp_path / out / "fold-0/arms/a/a.jsonl") for out in ("b", "whole"))
+    assert resumed == whole and len(whole) == 6
 
 
 def test_only_what_is_missing_or_follows_damage_is_written_again(options, unbroken, tmp_path):
