@@ -1,10 +1,9 @@
-"""What each step of the loop adds, and what it costs, on the same test profiles.
+"""What each step of the loop adds, on the same test profiles.
 
 python benchmarks/ablation.py CORPUS OUT [--essays-a-task 8]
 """
 
 import argparse
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,16 +46,14 @@ def main():
     files = [asked.out / f"step-{number}.jsonl" for number in range(len(STEPS))]
     for options, file in zip(STEPS.values(), files, strict=True):
         if not file.exists():
-            started = time.process_time()
             essays_for(orders, file, writer_with(**options))
-            file.with_suffix(".seconds").write_text(f"{(time.process_time() - started) / len(orders):.1f}")
     results = swim.evaluate(files, corpus=asked.corpus, out=asked.out / "report", overwrite=True)
-    print("| Step | Essays | Encoder | Linguistic | Detector | Grammar errors | CPU seconds |\n" + "|---" * 7 + "|")
-    for name, run, file in zip(STEPS, results.runs, files, strict=True):
+    print("| Step | Essays | Encoder | Linguistic | Detector | Grammar errors |\n" + "|---" * 6 + "|")
+    for name, run in zip(STEPS, results.runs, strict=True):
         kappas = [shown(run.judged[judge].alignment.trait_qwk) for judge in ("encoder", "linguistic")]
         grammar = run.realism.cohorts["all"].measures["grammar"]
         cells = [run.essays, *kappas, shown(run.detector.auc), f"{grammar.run.value / grammar.real.value:.0%}"]
-        print("|", name, *(f"| {cell}" for cell in cells), "|", file.with_suffix(".seconds").read_text(), "|")
+        print("|", name, *(f"| {cell}" for cell in cells), "|")
 
 
 if __name__ == "__main__":

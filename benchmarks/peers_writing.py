@@ -33,7 +33,7 @@ class Comparison:
     def models(self):
         return kept(self.scratch, "models", child, "conversion.convert", self.scratch)
 
-    def _command(self, name, *options):
+    def command(self, name, *options):
         path = self.scratch / f"{name}.jsonl"
         run = timed_swim("write", "--profiles", self.profiles.path, "--seed", SEED, "--out", path, *options)
         jobs = child("ours.jobs_like", self.profiles.path, path).jobs
@@ -42,11 +42,11 @@ class Comparison:
 
     @property
     def one_draft(self):
-        return kept(self.scratch, "one-draft", self._command, "one-draft", "--candidates", 1, "--overwrite")
+        return kept(self.scratch, "one-draft", self.command, "one-draft", "--candidates", 1, "--overwrite")
 
     @property
     def default(self):
-        return kept(self.scratch, "default", self._command, "default", "--overwrite")
+        return kept(self.scratch, "default", self.command, "default", "--overwrite")
 
     def alone(self, candidates):
         tasks = ["asap-3"] if self.quick else _ALONE

@@ -14,7 +14,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("verbs", "everyday", "peers_writing", "peers_scoring", "peers_training", "machine")
+PARTS = ("verbs", "everyday", "peers_writing", "peers_scoring", "peers_training", "machine", "gpu")
 
 
 def run_part(name: str, corpus: Path, scratch: Path, quick: bool) -> None:

@@ -1,4 +1,4 @@
-"""Plain `generate`, on batches of like length. A whole run takes too long, so only some of its steps are taken."""
+"""Plain `generate`, on batches of like length. On a CPU a whole run takes too long, so only some of its steps are taken."""
 
 import time
 
@@ -6,6 +6,10 @@ import torch
 from transformers import AutoModelForCausalLM, DynamicCache, GenerationConfig
 
 from peers import SAMPLING
+from swim import builtin
+from swim.models.hub import model_folder
+from swim.models.torch_weights import merged_model
+from swim.writing.card import WriterCard
 
 _BATCH = 16
 
@@ -22,6 +26,15 @@ def write_all(folder, jobs, precision, steps, prompt_limit):
         pace = _pace(model, [prompt + [1] * (needed // 2) for prompt in prompts], steps)
         left += (needed - 1) * pace - (time.perf_counter() - started)
     return {"seconds_left": left}
+
+
+def write_at_once(jobs):
+    """The whole run, for a GPU."""
+    card = WriterCard.load(builtin.WRITER)
+    model = merged_model(model_folder(card.base, card.revision), builtin.WRITER)
+    steps = max(job["tokens"] for job in jobs)
+    assert len(_step_times(model, [job["context"] + job["prompt"] for job in jobs], steps)) == steps
+    return {}
 
 
 def _pace(model, texts, steps):
@@ -41,8 +54,8 @@ def _step_times(model, texts, steps, cache=None):
         return scores
 
     model.generate(
-        input_ids=torch.tensor([[0] * (width - len(ids)) + ids for ids in texts]),
-        attention_mask=torch.tensor([[0] * (width - len(ids)) + [1] * len(ids) for ids in texts]),
+        input_ids=torch.tensor([[0] * (width - len(ids)) + ids for ids in texts], device=model.device),
+        attention_mask=torch.tensor([[0] * (width - len(ids)) + [1] * len(ids) for ids in texts], device=model.device),
         past_key_values=cache,
         generation_config=GenerationConfig(do_sample=True, max_new_tokens=steps, pad_token_id=0, **SAMPLING),
         logits_processor=[note_time],
