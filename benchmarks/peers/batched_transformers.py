@@ -1,4 +1,4 @@
-"""Plain `generate`, on batches of like length. On a CPU a whole run takes too long, so only some of its steps are taken."""
+"""Plain `generate`, on batches of like length. On a CPU a whole run takes too long, so only some steps are taken."""
 
 import time
 

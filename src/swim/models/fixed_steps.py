@@ -35,7 +35,8 @@ def rows_that_fit(model: Any, room: int) -> int:
     width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
     row = 2 * config.num_hidden_layers * config.num_key_value_heads * width * room * model.dtype.itemsize
     free = torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
-    return max(1, min(_MAX_ROWS, int(free * _SHARE_OF_FREE_MEMORY / row)))
+    fitting = max(1, min(_MAX_ROWS, int(free * _SHARE_OF_FREE_MEMORY / row)))
+    return 1 << (fitting.bit_length() - 1)  # rounding depends on the batch's size, so that should seldom change
 
 
 @dataclass
