@@ -78,11 +78,11 @@ def test_the_torch_engine_gives_each_draft_of_a_batch_the_chances_that_it_has_al
 
     folder = tiny_model(tmp_path, architecture, pretraining_steps=15)
     vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")), frozenset([0]))
-    model = merged_model(folder).float()
+    model, plain = (merged_model(folder).float() for _ in range(2))
     asked = [replace(request(seed, max_tokens=9 + 7 * seed), context=CONTEXT * (3 - seed)) for seed in range(3)]
     drafts = [Watched(one, vocabulary) for one in asked]
     TransformersEngine(model, vocabulary).complete(drafts, lambda: None)
-    assert all(draft.done and largest_gap(model, draft) < 1e-3 for draft in drafts)
+    assert all(draft.done and largest_gap(plain, draft) < 1e-3 for draft in drafts)
 
 
 def test_writing_leaves_no_usage_record_for_the_runtimes_maker(tiny_writer, tmp_path):

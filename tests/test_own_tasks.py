@@ -202,3 +202,8 @@ def test_a_prompted_model_writes_on_a_corpus_task_without_essays(corpus_folder, 
     replace(corpus, tasks=corpus.tasks | {"rain": unanswered}).save(tmp_path / "corpus")
     job = WritingJob("rain", class_size=3, model="openai:m", corpus=tmp_path / "corpus")
     assert planned(job, overall=3).words < planned(job, overall=28).words < 100
+
+
+def test_a_prompt_in_another_encoding_than_the_terminals_is_refused(cli):
+    result = cli("write", "--prompt", "Is a caf\udce9 a good place to study?")
+    assert result.returncode == 2 and "encoding" in result.stderr

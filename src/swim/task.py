@@ -89,6 +89,8 @@ def checked_task(task: Task) -> Task:
     ):
         if len(text) > limit:
             raise SwimError(f"The {name} has {len(text):,} characters, and the limit is {limit:,}. Shorten it.")
+        if text.encode(errors="ignore").decode() != text:
+            raise SwimError(f"The {name} has bytes that are no text in this terminal's encoding. Use a task file.")
     for name, value, allowed in (("grade", task.grade, GRADES), ("words", task.words, WORDS)):
         if value is not None and value not in allowed:
             raise SwimError(f"{name}={value} cannot be used. Give a whole number from {allowed[0]} to {allowed[-1]:,}.")

@@ -3,8 +3,8 @@
 A small model's step is over a thousand tiny kernels, and launching them from Python takes far longer than running them.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -15,11 +15,13 @@ from transformers import AttentionInterface
 
 Choose = Callable[[torch.Tensor], list[int] | None]
 
-_ATTENTION = "swim_fixed"
+ATTENTION = "swim_fixed"
+"""What a model's attention must be set to for `decode`. It then serves nothing else."""
 _PLAIN_DECODERS = ("llama", "qwen2", "qwen3")
 _MAX_ROWS = 256
 _SHARE_OF_FREE_MEMORY = 0.4
 _TOKENS_A_PASS = 16_384
+_ONE_RECORDING = threading.Lock()
 _ALIGNMENT = 16  # the fast attention kernels want it of a mask
 
 
@@ -64,23 +66,13 @@ def _attention(
     return attended.reshape(query.shape).transpose(1, 2), None
 
 
-AttentionInterface.register(_ATTENTION, _attention)
-
-
-@contextmanager
-def _with_our_attention(model: Any) -> Iterator[None]:
-    before = model.config._attn_implementation
-    model.set_attn_implementation(_ATTENTION)
-    try:
-        yield
-    finally:
-        model.set_attn_implementation(before)
+AttentionInterface.register(ATTENTION, _attention)
 
 
 def _recorded(step: Callable[[], torch.Tensor]) -> Callable[[], torch.Tensor]:
     step()  # libraries set themselves up on first use, which cannot be recorded
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph, capture_error_mode="thread_local"):
+    with _ONE_RECORDING, torch.cuda.graph(graph, capture_error_mode="thread_local"):
         result = step()
 
     def replay() -> torch.Tensor:
@@ -105,12 +97,11 @@ def decode(model: Any, ids: torch.Tensor, present: torch.Tensor, new_tokens: int
         positions = (places - first).clamp(min=0)
         return model(tokens, position_ids=positions, use_cache=False, logits_to_keep=1, memory=memory).logits[:, 0]
 
-    with _with_our_attention(model):
-        for places in every_place[: length - 1].split(max(_TOKENS_A_PASS // rows, 1)):
-            read(ids[:, places], places)
-        tokens, place = ids[:, -1:].clone(), every_place[length - 1 : length].clone()
-        step: Callable[[], torch.Tensor] = partial(read, tokens, place)
-        step = _recorded(step) if ids.is_cuda else step
-        while chosen := choose(step()):
-            tokens.copy_(torch.tensor(chosen)[:, None])
-            place += 1
+    for places in every_place[: length - 1].split(max(_TOKENS_A_PASS // rows, 1)):
+        read(ids[:, places], places)
+    tokens, place = ids[:, -1:].clone(), every_place[length - 1 : length].clone()
+    step: Callable[[], torch.Tensor] = partial(read, tokens, place)
+    step = _recorded(step) if ids.is_cuda else step
+    while chosen := choose(step()):
+        tokens.copy_(torch.tensor(chosen)[:, None])
+        place += 1

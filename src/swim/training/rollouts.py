@@ -81,7 +81,9 @@ class PacedRollouts(Rollouts):
     """The policy itself through transformers, with pace cues forced."""
 
     def write(self, drafts: Sequence[Draft], trainer: Any) -> Any:
+        attention = trainer.model.config._attn_implementation
         trainer.model.eval()
         with trainer.accelerator.autocast():
             TransformersEngine(trainer.model, self.vocabulary).complete(drafts, lambda: None)
+        trainer.model.set_attn_implementation(attention)
         trainer.model.train()
