@@ -4,10 +4,9 @@ import os
 from pathlib import Path
 from unittest.mock import patch
 
-from peers import SEED
 from peers_writing import Comparison
 from side_by_side import add_row, child
-from timing import Table, timed_swim
+from timing import Table
 
 from swim.models.machine import has_gpu, usable_cores
 
@@ -23,22 +22,16 @@ def run(corpus: Path, scratch: Path, quick: bool = False) -> None:
     def many(seconds, words=ours.words):
         return f"{seconds:.1f}", f"{words / seconds:.0f}"
 
-    def one_essay():
-        return f"{timed_swim('write', '--task', 'asap-1', '--seed', SEED).seconds:.1f}"
-
     def on_the_cpu():
         with patch.dict(os.environ, CUDA_VISIBLE_DEVICES=""):
-            timed_swim("write", "--task", "asap-3", "--candidates", 1)  # converts the writer
             run = both.command("cpu", "--candidates", 1, "--overwrite")
-            return *many(run.seconds, run.words), one_essay()
+            return many(run.seconds, run.words)
 
     def plain():
-        return *many(child("batched_transformers.write_at_once", ours.jobs).whole_seconds), ""
+        return many(child("batched_transformers.write_at_once", ours.jobs).whole_seconds)
 
-    table = Table(
-        f"{len(ours.jobs)} essays, one draft each, with start-up", "Seconds", "Words a second", "One essay, s"
-    )
-    add_row(table, "swim on the GPU", lambda: (*many(ours.seconds), one_essay()))
+    table = Table(f"{len(ours.jobs)} essays, one draft each, with start-up", "Seconds", "Words a second")
+    add_row(table, "swim on the GPU", many, ours.seconds)
     add_row(table, f"swim on {usable_cores()} cores", on_the_cpu)
     add_row(table, "transformers on the GPU, bf16, all in one batch", plain)
     table.close()

@@ -14,7 +14,7 @@ from swim.models.onnx_cache import converted
 from swim.models.pacing import Pacer
 from swim.models.protocol import Request, Sampling
 from swim.writing.card import WriterCard
-from swim.writing.writers import trained_model
+from swim.writing.trained_model import trained_model
 
 CONTEXT, PROMPT = "Task: Tell a story about patience.\n", "Student overall5\nEssay"
 
@@ -83,6 +83,21 @@ def test_the_torch_engine_gives_each_draft_of_a_batch_the_chances_that_it_has_al
     drafts = [Watched(one, vocabulary) for one in asked]
     TransformersEngine(model, vocabulary).complete(drafts, lambda: None)
     assert all(draft.done and largest_gap(plain, draft) < 1e-3 for draft in drafts)
+
+
+def test_only_many_drafts_start_a_gpu(tiny_writer, monkeypatch):
+    from swim.models import two_engines
+    from swim.models.transformers_engine import TransformersEngine
+
+    monkeypatch.setattr("swim.writing.trained_model.may_have_gpu", lambda: True)
+    monkeypatch.setattr(two_engines, "has_gpu", lambda: True)
+    sizes, complete = [], TransformersEngine.complete
+    monkeypatch.setattr(TransformersEngine, "complete", lambda *given: (sizes.append(len(given[1])), complete(*given)))
+    model = trained_model(tiny_writer, WriterCard.load(tiny_writer))
+    for count in (63, 64):
+        replies = model.generate([request(seed, words=8, max_tokens=60) for seed in range(count)], lambda: None)
+        assert sum(bool(reply.text) for reply in replies) > count / 2
+    assert sizes == [64]
 
 
 def test_writing_leaves_no_usage_record_for_the_runtimes_maker(tiny_writer, tmp_path):

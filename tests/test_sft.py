@@ -48,16 +48,24 @@ def test_an_essay_that_spells_the_end_token_does_not_end_there():
     assert example.labels.count(tokenizer.eos_token_id) == 1
 
 
-@pytest.mark.parametrize(("architecture", "strategy"), [("qwen2", "ctp"), ("qwen3", "srlp")])
+@pytest.mark.parametrize(("architecture", "strategy"), [("qwen2", "ctp"), ("qwen3", "srlp"), ("qwen3", None)])
 def test_qlora_then_grpo_then_writing(architecture, strategy, corpus_folder, tmp_path, monkeypatch):
     base, trainers, run = tiny_model(tmp_path / "base", architecture, 60), [], sft.run_to_the_end
     monkeypatch.setattr(sft, "run_to_the_end", lambda trainer: (trainers.append(trainer), run(trainer)))
     qlora = {"nf4": True, "allow_cpu": True, "accumulation": 1}
-    first = swim.train_sft(corpus_folder, out=tmp_path / "sft", base=str(base), strategy=strategy, max_steps=4, **qlora)
+    first = swim.train_sft(
+        corpus_folder,
+        out=tmp_path / "sft",
+        base=str(base),
+        strategy=strategy,
+        max_steps=4,
+        calibration_words=0,
+        **qlora,
+    )
     model = trainers[0].model
     assert model.base_model.model.model.layers[0].mlp.up_proj.base_layer.weight.quant_type == "nf4"
     assert {weight.dtype for weight in model.parameters() if weight.requires_grad} == {torch.float32}
-    assert WriterCard.load(first).prompting == {"strategy": strategy, "holistic": False}
+    assert WriterCard.load(first).prompting == (strategy and {"strategy": strategy, "holistic": False})
     old = load_file(first / "adapter_model.safetensors")
     assert all(weight.any() for weight in old.values()) and len(old) == 2 * 7 * 2
 

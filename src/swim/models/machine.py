@@ -15,10 +15,15 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def has_gpu() -> bool:
-    """Whether the `train` extra can use a CUDA GPU. Loading torch takes seconds, so it is asked last."""
+def may_have_gpu() -> bool:
+    """As far as can be told without torch, which takes seconds to load."""
     hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
-    if hidden or not shutil.which("nvidia-smi") or not all(map(find_spec, ("torch", "transformers", "peft"))):
+    return not hidden and bool(shutil.which("nvidia-smi")) and all(map(find_spec, ("torch", "transformers", "peft")))
+
+
+def has_gpu() -> bool:
+    """Whether the `train` extra can use a CUDA GPU."""
+    if not may_have_gpu():
         return False
     import torch
 

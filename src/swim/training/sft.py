@@ -38,7 +38,7 @@ from swim.writing.card import WriterCard, writer_folder
 from swim.writing.copying_guard import CopyingGuard
 from swim.writing.prompts import chat_prompt
 from swim.writing.students import Students
-from swim.writing.writers import trained_model
+from swim.writing.trained_model import trained_model
 
 
 class _CpuTrainer(SFTTrainer):

@@ -5,18 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from tokenizers import Tokenizer
-
 from swim import builtin
 from swim.corpus.store import Corpus
-from swim.errors import SwimError, require_extra, unknown
-from swim.models.chat import ChatModel, chat_tokenizer
-from swim.models.decoding import Vocabulary
-from swim.models.diction import load_dictions
-from swim.models.hub import model_folder
-from swim.models.machine import has_gpu
-from swim.models.onnx_cache import converted, convertible
-from swim.models.pacing import Pacer
+from swim.errors import SwimError, unknown
 from swim.models.protocol import LanguageModel
 from swim.scoring.kinds import load_scorer
 from swim.scoring.protocol import Scorer
@@ -37,6 +28,7 @@ from swim.writing.prompted import (
 )
 from swim.writing.slips.sources import with_errors_of
 from swim.writing.students import Students
+from swim.writing.trained_model import trained_model
 
 _OWN_SCORER = "scorer"
 
@@ -119,35 +111,3 @@ def _with_its_own_errors(options: WriteOptions) -> Writer:
     # It learned lengths from the scores, and never saw one in a prompt.
     prompter = Prompter(card.prompting["strategy"], card.prompting["holistic"], corpus, tells_length=False)
     return replace(writer, render=prompter, token_limit=lambda brief: UNPLANNED_TOKENS)
-
-
-def trained_model(folder: Path, card: WriterCard) -> LanguageModel:
-    if card.prompting is None:
-        return _engine(folder, card)
-    require_extra("train", "transformers", "jinja2")
-    tokenizer = chat_tokenizer(model_folder(card.base, card.revision), card.base)
-    return ChatModel(_engine(folder, card), tokenizer)
-
-
-def _engine(folder: Path, card: WriterCard) -> LanguageModel:
-    """On a CPU, the int8 engine where it knows the architecture. Transformers does the rest."""
-    ends, pacer = frozenset([card.end_token]), Pacer(card.cues, card.end_token) if card.cues else None
-    with reading_saved("writer", folder):
-        dictions = load_dictions(folder)
-    if convertible(card.architecture) and not has_gpu():
-        from swim.models.onnx_engine import OnnxEngine
-
-        cached = converted(card.base, card.revision, folder)
-        return OnnxEngine(
-            cached, Vocabulary(Tokenizer.from_file(str(cached / "tokenizer.json")), ends, pacer, dictions)
-        )
-    require_extra("train", "torch", "transformers", "peft")
-    from transformers import AutoTokenizer
-
-    from swim.models.torch_weights import merged_model
-    from swim.models.transformers_engine import TransformersEngine
-
-    source = model_folder(card.base, card.revision)
-    tokenizer = AutoTokenizer.from_pretrained(source).backend_tokenizer
-    with reading_saved("writer", folder):
-        return TransformersEngine(merged_model(source, folder), Vocabulary(tokenizer, ends, pacer, dictions))
