@@ -35,7 +35,8 @@ class OnnxEngine(LocalEngine):
 
     @property
     def spare_width(self) -> int:
-        return self.cores * _SPARE_ROWS_A_CORE + 1  # on two cores, every draft that one essay may need
+        # With few cores, drawing every draft that an essay may need takes longer than drawing those that it does.
+        return self.cores * _SPARE_ROWS_A_CORE + 1 if self.cores >= _TEAM else 1
 
     def _complete(self, rows: Sequence[Draft], advance: Advance) -> None:
         # A batch on each core is faster, unless there are cores to spare and fetching the weights is most of the work.

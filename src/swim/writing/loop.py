@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from swim.errors import SwimError
 from swim.essay import Essay, Slip
+from swim.models.machine import usable_cores
 from swim.models.protocol import Reply, Request, Sampling
 from swim.progress import progress
 from swim.task import ENGLISH
@@ -18,7 +19,7 @@ from swim.writing.picking import REDRAWS, Candidate, Picker, Turn
 from swim.writing.slips.mending import mended
 from swim.writing.writers import Writer
 
-_LEAST_BATCH, _BATCH_IN_SPARE_WIDTHS = 96, 32
+_LEAST_BATCH, _MORE_A_CORE = 96, 64
 _HASHED_SEEDS = 10_000
 _HIT = 0.25  # a draft this near its target is kept, in standard deviations of the task's students
 _UNPLANNED_TOKENS = 1400
@@ -135,7 +136,7 @@ def outcomes(writer: Writer, orders: Sequence[Order], seed: int, places: range) 
 
 def batch_size(writer: Writer) -> int:
     """Enough essays that even their last redrafts keep the engine full."""
-    return max(_LEAST_BATCH, _BATCH_IN_SPARE_WIDTHS * writer.model.spare_width)
+    return _LEAST_BATCH + (0 if writer.options.hosted else _MORE_A_CORE * (usable_cores() - 1))
 
 
 def _outcome(attempt: _Attempt, writer: str, seed: int) -> Essay | Failure:
