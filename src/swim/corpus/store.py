@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from swim.errors import SwimError, unknown
 from swim.essay import Essay
@@ -59,15 +60,20 @@ class Corpus:
 
     @classmethod
     def load(cls, folder: Path) -> "Corpus":
-        about, tasks = read_manifest(folder, "corpus", FORMAT_VERSION), read_tasks(folder)
+        about = read_manifest(folder, "corpus", FORMAT_VERSION)
+        tasks = _tasks_in(about, folder)
         with reading_saved("corpus", folder), (folder / "essays.jsonl").open(encoding="utf-8") as file:
             essays = [Essay(**json.loads(line)) for line in file if line.strip()]
             return cls(about["name"], tasks, essays, about["fold_source"], about["notes"], about.get("passages", {}))
 
 
 def read_tasks(folder: Path) -> dict[str, Task]:
+    return _tasks_in(read_manifest(folder, "corpus", FORMAT_VERSION), folder)
+
+
+def _tasks_in(about: dict[str, Any], folder: Path) -> dict[str, Task]:
     with reading_saved("corpus", folder):
-        return {one["id"]: Task.from_dict(one) for one in read_manifest(folder, "corpus", FORMAT_VERSION)["tasks"]}
+        return {one["id"]: Task.from_dict(one) for one in about["tasks"]}
 
 
 def _check_fold(fold: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import anthropic
 
 from swim.errors import SwimError
+from swim.grouping import blocks
 from swim.models.access import Access, Unavailable
 from swim.models.hosted import HostedModel
 from swim.models.protocol import Advance, Reply, Request
@@ -45,8 +46,8 @@ class AnthropicModel(HostedModel):
             super().fetch(requests, advance)
             return
         keys = list(requests)
-        for start in range(0, len(keys), _BATCH_REQUESTS):
-            self._run_batch({key: requests[key] for key in keys[start : start + _BATCH_REQUESTS]})
+        for block in blocks(keys, _BATCH_REQUESTS):
+            self._run_batch({key: requests[key] for key in block})
         self.keep({key: Reply(failure="missing from its batch") for key in keys if key not in self.journal.entries})
 
     def _run_batch(self, requests: Mapping[str, Request]) -> None:

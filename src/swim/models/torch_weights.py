@@ -18,6 +18,10 @@ def compute_type() -> Any:
     return torch.bfloat16 if has_bf16() else torch.float32
 
 
+def compute_device() -> Any:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
 def loaded_model(folder: Path, **options: Any) -> Any:
     model = AutoModelForCausalLM.from_pretrained(folder, dtype=compute_type(), trust_remote_code=False, **options)
     model.generation_config = GenerationConfig()  # the maker's repetition penalty would change every draft
@@ -26,7 +30,7 @@ def loaded_model(folder: Path, **options: Any) -> Any:
 
 def merged_model(folder: Path, adapter: Path | None = None) -> Any:
     """On the GPU where there is one."""
-    model = loaded_model(folder).to("cuda" if torch.cuda.is_available() else "cpu")
+    model = loaded_model(folder).to(compute_device())
     if adapter:
         from peft import PeftModel
 

@@ -15,7 +15,7 @@ from transformers import (
 from transformers.masking_utils import eager_mask
 
 from swim.models.fitting import batches_by_length, keep_freed_memory, model_inputs
-from swim.models.torch_weights import compute_type
+from swim.models.torch_weights import compute_device, compute_type
 from swim.progress import progress, say
 from swim.scoring.arts_format import parse_answer, question
 from swim.scoring.protocol import Score, ScorerCard
@@ -64,7 +64,7 @@ class ArtsScorer:
     def __init__(self, folder: Path, card: ScorerCard) -> None:
         keep_freed_memory()
         self.card, self.tokenizer = card, AutoTokenizer.from_pretrained(folder)
-        self.model = load_t5(folder, dtype=compute_type()).to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        self.model = load_t5(folder, dtype=compute_type()).to(compute_device()).eval()
         config = self.model.config
         self.model.generation_config = GenerationConfig(
             max_new_tokens=card.details["answer_tokens"],

@@ -14,7 +14,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from swim.errors import SwimError
-from swim.models.torch_weights import compute_type
+from swim.models.torch_weights import compute_device, compute_type
 from swim.scoring.encoder_base import DEFAULT_BASE
 from swim.scoring.encoder_int8 import Int8Encoder, is_convertible
 
@@ -32,7 +32,7 @@ class WindowEncoder(torch.nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         logging.disable_progress_bar()
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = compute_device()
         on_gpu = self.device.type == "cuda"
         self.fast_type = compute_type()
         try:

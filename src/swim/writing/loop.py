@@ -122,8 +122,6 @@ def write_essays(writer: Writer, orders: Sequence[Order], seed: int, places: ran
 
 def outcomes(writer: Writer, orders: Sequence[Order], seed: int, places: range) -> Iterator[Essay | Failure]:
     """One for each of these places in `orders`, just as the whole run would write it, a batch at a time."""
-    if not places:
-        return
     at_once = batch_size(writer)
     for start in places[::at_once]:
         numbered = enumerate(orders[start : min(start + at_once, places.stop)], start + 1)
